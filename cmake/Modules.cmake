@@ -1,0 +1,27 @@
+# The modules and what each builds on. TROWEL_MODULES lists those that are switched on, in this order.
+
+set(TROWEL_MODULES core)
+
+macro(trowel_declare_module module)
+  if(EXISTS "${PROJECT_SOURCE_DIR}/src/${module}/CMakeLists.txt")
+  string(TOUPPER "TROWEL_ENABLE_${module}" trowel_option)
+  option(${trowel_option} "Build the module ${module}" ON)
+  set(TROWEL_${module}_USES core ${ARGN})
+  set(trowel_missing ${TROWEL_${module}_USES})
+  list(REMOVE_ITEM trowel_missing ${TROWEL_MODULES})
+  if(${trowel_option} AND trowel_missing)
+    message(STATUS "Trowel: leaving out ${module}, which needs ${trowel_missing}")
+  elseif(${trowel_option})
+    list(APPEND TROWEL_MODULES ${module})
+  endif()
+  endif()
+endmacro()
+
+trowel_declare_module(fields)
+trowel_declare_module(scatter)
+trowel_declare_module(materials fields)
+trowel_declare_module(ad)
+trowel_declare_module(basis)
+trowel_declare_module(mesh basis)
+trowel_declare_module(dg basis)
+trowel_declare_module(io mesh)

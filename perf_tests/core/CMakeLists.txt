@@ -1,0 +1,1 @@
+trowel_add_benchmarks(core bench_core.cpp)

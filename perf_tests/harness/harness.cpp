@@ -1,0 +1,70 @@
+#include <harness/harness.hpp>
+
+#include <benchmark/benchmark.h>
+#include <fmt/core.h>
+
+#include <optional>
+
+namespace trowel::bench {
+namespace {
+/// Google Benchmark enters a benchmark several times to find its length, so the last job is kept.
+struct PreparedJob {
+  std::string name;
+  Job job;
+  int calls_per_fence;
+};
+std::optional<PreparedJob> prepared;
+bool any_failed = false;
+
+void time_job(benchmark::State& state, Queue const& queue, Job const& job, int calls_per_fence) {
+  double seconds = 0;
+  while (state.KeepRunningBatch(calls_per_fence))
+    seconds += timing::seconds_for(queue, calls_per_fence, job.call);
+  seconds /= static_cast<double>(state.iterations());
+
+  if (job.bytes > 0) {
+    state.counters["GB_per_s"] = job.bytes / seconds * 1e-9;
+    state.counters["of_copy"] = job.bytes / seconds / timing::copy_bandwidth(queue);
+  }
+  if (job.items > 0) state.counters["ns_per_item"] = seconds / job.items * 1e9;
+  if (job.flops > 0) state.counters["GFLOP_per_s"] = job.flops / seconds * 1e-9;
+  for (auto const& [name, value] : job.counters) state.counters[name] = value;
+}
+}  // namespace
+
+void add(std::string const& name, std::int64_t size, std::function<Job(Queue const&, std::int64_t)> prepare) {
+  std::string const full_name = fmt::format("{}/{}", name, size);
+  auto const body = [=](benchmark::State& state) {
+    try {
+      Queue const queue;
+      if (!prepared || prepared->name != full_name) {
+        prepared.reset();
+        Job job = prepare(queue, size);
+        int const calls = timing::calls_per_fence(queue, job.call);
+        prepared = PreparedJob{full_name, std::move(job), calls};
+      }
+      time_job(state, queue, prepared->job, prepared->calls_per_fence);
+    } catch (std::exception const& error) {
+      any_failed = true;
+      state.SkipWithError(error.what());
+    }
+  };
+  benchmark::RegisterBenchmark(full_name.c_str(), body)->UseRealTime()->Unit(benchmark::kMicrosecond);
+}
+
+void require_error_within(double error, double tolerance) {
+  if (!(error <= tolerance)) throw Error(fmt::format("wrong result: error {} exceeds {}", error, tolerance));
+}
+
+int run(int argc, char** argv) {
+  Kokkos::ScopeGuard const kokkos(argc, argv);
+  benchmark::Initialize(&argc, argv);
+  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
+  benchmark::AddCustomContext("backend", backend_name());
+  benchmark::AddCustomContext("concurrency", std::to_string(Queue().space().concurrency()));
+  benchmark::RunSpecifiedBenchmarks();
+  benchmark::Shutdown();
+  prepared.reset();  // Its Views must go before Kokkos does.
+  return any_failed ? 1 : 0;
+}
+}  // namespace trowel::bench

@@ -1,0 +1,97 @@
+#include <timing/timing.hpp>
+#include <trowel/core.hpp>
+#include <trowel/core/detail/launch.hpp>
+
+#include <algorithm>
+#include <chrono>
+#include <cstring>
+
+namespace trowel::timing {
+struct RandomizeKernel {
+  static constexpr char const* label = "trowel::timing::randomize";
+  double* values;
+  std::uint64_t seed;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+    std::uint64_t bits = (static_cast<std::uint64_t>(i) + (seed << 40) + 1) * 0x9e3779b97f4a7c15;
+    bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
+    values[i] = 0.5 + static_cast<double>((bits ^ (bits >> 27)) >> 11) * 0x1p-53;
+  }
+};
+
+struct alignas(16) Pair {
+  double first, second;
+};
+
+struct CopyPairsKernel {
+  static constexpr char const* label = "trowel::timing::copy_pairs";
+  Pair const* source;
+  Pair* destination;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i) const { destination[i] = source[i]; }
+};
+
+/// One memcpy per CPU thread: past its cache threshold, the C library writes without reading the target
+/// first.
+struct CopyPartsKernel {
+  static constexpr char const* label = "trowel::timing::copy_parts";
+  double const* source;
+  double* destination;
+  std::int64_t count, parts;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t part) const {
+    std::int64_t const begin = count * part / parts, end = count * (part + 1) / parts;
+    memcpy(destination + begin, source + begin, (end - begin) * sizeof(double));
+  }
+};
+
+double seconds_for(Queue const& queue, int calls, std::function<void()> const& call) {
+  auto const start = std::chrono::steady_clock::now();
+  for (int i = 0; i < calls; ++i) call();
+  queue.fence("trowel::timing::batch");
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+int calls_per_fence(Queue const& queue, std::function<void()> const& call) {
+  seconds_for(queue, 1, call);
+  double const once = seconds_for(queue, 1, call);
+  return once < 1e-3 && seconds_for(queue, 100, call) < 100 * 100e-6 ? 100 : 1;
+}
+
+double seconds_per_call(Queue const& queue, std::function<void()> const& call, double budget) {
+  int const calls = calls_per_fence(queue, call);
+  std::vector<double> batches;
+  for (double spent = 0; batches.size() < 5 || spent < budget; spent += batches.back()) {
+    batches.push_back(seconds_for(queue, calls, call));
+  }
+  std::sort(batches.begin(), batches.end());
+  return batches[batches.size() / 2] / calls;
+}
+
+double copy_bandwidth(Queue const& queue) {
+  static double const bandwidth = [&] {
+    constexpr std::int64_t bytes = std::int64_t{1} << 30, count = bytes / sizeof(double);
+    auto const source = allocate<double>(queue, "trowel::timing::copy_source", count);
+    auto const destination = allocate<double>(queue, "trowel::timing::copy_destination", count);
+    randomize(queue, source.data(), count, 1);
+
+    CopyPairsKernel const pairs{reinterpret_cast<Pair*>(source.data()),
+                                reinterpret_cast<Pair*>(destination.data())};
+    CopyPartsKernel const parts{source.data(), destination.data(), count, queue.space().concurrency()};
+    auto const by_kernel = [&] { detail::launch(queue, count / 2, pairs); };
+    auto const by_library = [&] {
+      if (detail::on_gpu) {
+        detail::copy_bytes_on_device(queue, source.data(), destination.data(), bytes);
+      } else {
+        detail::launch(queue, parts.parts, parts);
+      }
+    };
+    return 2.0 * bytes / std::min(seconds_per_call(queue, by_kernel), seconds_per_call(queue, by_library));
+  }();
+  return bandwidth;
+}
+
+void randomize(Queue const& queue, double* values, std::size_t count, std::uint64_t seed) {
+  detail::launch(queue, static_cast<std::int64_t>(count), RandomizeKernel{values, seed});
+}
+}  // namespace trowel::timing

@@ -1,0 +1,6 @@
+add_library(trowel INTERFACE)
+add_library(Trowel::trowel ALIAS trowel)
+foreach(module IN LISTS TROWEL_MODULES)
+  add_subdirectory(${module})
+  target_link_libraries(trowel INTERFACE Trowel::${module})
+endforeach()

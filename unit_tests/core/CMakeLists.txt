@@ -1,0 +1,1 @@
+trowel_add_tests(core test_launch.cpp test_queue.cpp test_values.cpp)

@@ -1,0 +1,1 @@
+trowel_add_module(basis gauss.cpp lagrange.cpp matrix.cpp)

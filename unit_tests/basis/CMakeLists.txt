@@ -1,0 +1,1 @@
+trowel_add_tests(basis test_line.cpp)

@@ -43,6 +43,7 @@ function(trowel_build_kokkos backend)
     endif()
     trowel_unpack_source_package()
     set(source "${TROWEL_DEPS_DIR}/kokkos")
+    set(TROWEL_KOKKOS_IS_FETCHED ON PARENT_SCOPE)
   endif()
 
   if(NOT backend)

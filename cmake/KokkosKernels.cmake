@@ -1,0 +1,52 @@
+# Provides Kokkos::kokkoskernels, from the same places as Kokkos. It never replaces the user's Kokkos: without a
+# Kokkos Kernels to match that, the modules that need one are left out.
+
+set(TROWEL_KOKKOS_KERNELS_SOURCE_DIR "" CACHE PATH "A Kokkos Kernels source folder to build with Trowel")
+
+function(trowel_build_kokkos_kernels source)
+  # The templates that Trowel calls are instantiated where it calls them.
+  set(KokkosKernels_ADD_DEFAULT_ETI OFF CACHE BOOL "")
+  set(KokkosKernels_ENABLE_TPL_CUSPARSE OFF CACHE BOOL "")
+  if(NOT TROWEL_BACKEND STREQUAL CUDA AND qr IN_LIST TROWEL_MODULES)
+    set(KokkosKernels_ENABLE_TPL_BLAS ON CACHE BOOL "")
+    set(KokkosKernels_ENABLE_TPL_LAPACK OFF CACHE BOOL "")
+    # Spares the build a Fortran compiler.
+    set(F77_BLAS_MANGLE "(name,NAME) name ## _")
+  endif()
+  set(Kokkos_ENABLE_${TROWEL_BACKEND} ON)
+  set(CMAKE_POLICY_VERSION_MINIMUM 3.10)
+  set(BUILD_TESTING OFF)
+  add_subdirectory("${source}" "${PROJECT_BINARY_DIR}/kokkos-kernels")
+  target_compile_features(kokkoskernels PUBLIC cxx_std_17)
+  trowel_mark_as_system(kokkoskernels)
+endfunction()
+
+if(NOT TARGET Kokkos::kokkoskernels)
+  get_target_property(trowel_kokkos_is_installed Kokkos::kokkoscore IMPORTED)
+  set(configs "")
+  if(trowel_kokkos_is_installed)
+    # One that merely lies on the system path belongs to another Kokkos.
+    trowel_list_installations(KokkosKernels "${Kokkos_DIR}/../../.."
+                              NO_SYSTEM_ENVIRONMENT_PATH NO_CMAKE_SYSTEM_PATH NO_CMAKE_PACKAGE_REGISTRY)
+  endif()
+  file(STRINGS "${trowel_kokkos_config_header}" trowel_has_kokkos_3_4 REGEX "^#define KOKKOS_VERSION 304")
+
+  if(configs)
+    list(GET configs 0 trowel_kernels_config)
+    cmake_path(GET trowel_kernels_config PARENT_PATH KokkosKernels_DIR)
+    find_package(KokkosKernels REQUIRED CONFIG)
+    set(TROWEL_KOKKOS_KERNELS_INSTALLATION "${KokkosKernels_DIR}")
+  elseif(KokkosKernels_ROOT)
+    message(FATAL_ERROR "KokkosKernels_ROOT must name an installation that was built on an installed Kokkos; "
+                        "got ${KokkosKernels_ROOT}.")
+  elseif(TROWEL_KOKKOS_KERNELS_SOURCE_DIR)
+    trowel_build_kokkos_kernels("${TROWEL_KOKKOS_KERNELS_SOURCE_DIR}")
+  elseif(TROWEL_FETCH_KOKKOS AND (trowel_has_kokkos_3_4 OR TROWEL_KOKKOS_IS_FETCHED))
+    trowel_unpack_source_package()
+    trowel_build_kokkos_kernels("${TROWEL_DEPS_DIR}/kokkos-kernels")
+  else()
+    message(WARNING "Trowel leaves out fem and qr, which need the Kokkos Kernels that matches your Kokkos. Name it "
+                    "with -DKokkosKernels_ROOT=<prefix> or -DTROWEL_KOKKOS_KERNELS_SOURCE_DIR=<folder>.")
+    list(REMOVE_ITEM TROWEL_MODULES fem qr)
+  endif()
+endif()

@@ -1,0 +1,57 @@
+#include <common/command_line.hpp>
+
+#include <fmt/core.h>
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+
+namespace trowel::examples {
+CommandLine::CommandLine(std::string const& program, std::string const& description)
+    : app_(std::make_unique<CLI::App>(description, program)),
+      // Kokkos 3.4 warns on standard output, which belongs to the report.
+      kokkos_arguments_{program, "--kokkos-disable-warnings"} {
+  app_->add_flag("--json", json_, "Print the report as one JSON object");
+  app_->footer("Kokkos's own --kokkos-... flags are passed on; --kokkos-help lists them.");
+}
+
+CommandLine::~CommandLine() = default;
+
+void CommandLine::add(std::string const& name, Target target, std::string const& help) {
+  std::visit(
+      [&](auto* value) {
+        if constexpr (std::is_same_v<decltype(value), bool*>) {
+          app_->add_flag(name, *value, help);
+        } else if constexpr (std::is_same_v<decltype(value), std::vector<int>*>) {
+          app_->add_option(name, *value, help)->delimiter(',')->allow_extra_args(false);
+        } else {
+          app_->add_option(name, *value, help);
+        }
+      },
+      target);
+}
+
+std::optional<int> CommandLine::parse(int argc, char** argv) {
+  std::vector<char const*> own;
+  for (int i = 0; i < argc; ++i) {
+    if (std::string_view(argv[i]).rfind("--kokkos-", 0) == 0) {
+      kokkos_arguments_.emplace_back(argv[i]);
+    } else {
+      own.push_back(argv[i]);
+    }
+  }
+  try {
+    app_->parse(static_cast<int>(own.size()), own.data());
+    return std::nullopt;
+  } catch (CLI::Success const& help) {
+    return app_->exit(help);
+  } catch (CLI::ParseError const& error) {
+    return refuse(error.what());
+  }
+}
+
+int CommandLine::refuse(std::string message) const {
+  std::replace(message.begin(), message.end(), '\n', ' ');
+  fmt::print(stderr, "{}: {}\n", app_->get_name(), message);
+  return 2;
+}
+}  // namespace trowel::examples

@@ -1,0 +1,42 @@
+#pragma once
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace CLI {
+class App;
+}
+
+namespace trowel::examples {
+/// A program's arguments. Keeps CLI11, which is slow to compile, in one source file.
+class CommandLine {
+ public:
+  /// Where a value goes; what is there stands as the default. A list is written with commas.
+  using Target = std::variant<std::string*, int*, std::int64_t*, double*, std::vector<int>*, bool*>;
+
+  CommandLine(std::string const& program, std::string const& description);
+  ~CommandLine();
+
+  /// A `name` with dashes is an option, or a flag if `target` is a bool; without, it is positional.
+  void add(std::string const& name, Target target, std::string const& help);
+
+  /// Returns the exit status if the program is to end: after --help, or after reporting a bad argument.
+  std::optional<int> parse(int argc, char** argv);
+
+  /// Prints "program: message" on standard error as one line, and returns the exit status for bad input.
+  int refuse(std::string message) const;
+
+  bool json() const { return json_; }
+
+  /// The program's name and the --kokkos-... flags.
+  std::vector<std::string> const& kokkos_arguments() const { return kokkos_arguments_; }
+
+ private:
+  std::unique_ptr<CLI::App> app_;
+  bool json_ = false;
+  std::vector<std::string> kokkos_arguments_;
+};
+}  // namespace trowel::examples

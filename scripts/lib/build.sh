@@ -1,0 +1,39 @@
+#!/usr/bin/env bash
+# What the scripts share: the choice of a back end, and the build.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+# shellcheck source=scripts/lib/packages.sh
+source "$root/scripts/lib/packages.sh"
+command -v nvcc >/dev/null || PATH=$PATH:/usr/local/cuda/bin
+
+can_run_cuda() { command -v nvcc >/dev/null && nvidia-smi -L 2>/dev/null | grep -q GPU; }
+
+# Sets `backend`, and `arguments` to the other arguments.
+parse_backend() {
+  arguments=()
+  backend=openmp
+  if can_run_cuda; then backend=cuda; fi
+  while (($# > 0)); do
+    case $1 in
+      --backend) backend=${2:-} && shift $(($# > 1)) ;;
+      --backend=*) backend=${1#*=} ;;
+      *) arguments+=("$1") ;;
+    esac
+    shift
+  done
+  if [[ ! $backend =~ ^(serial|openmp|cuda|sanitize)$ ]]; then
+    echo "--backend takes serial, openmp, cuda or sanitize, not '$backend'" >&2
+    exit 2
+  fi
+}
+
+# Builds the target $2 of the preset $1. Standard output stays free for the program's own.
+build() {
+  if [[ ! -e $root/build/$1/build.ninja ]]; then
+    cmake -S "$root" --preset "$1" --log-level=NOTICE >&2
+  fi
+  cmake --build "$root/build/$1" --target "$2" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" >&2
+}
+
+# Keeps each OpenMP thread near its memory, unless the user has chosen otherwise.
+bind_threads() { export OMP_PROC_BIND=${OMP_PROC_BIND:-spread} OMP_PLACES=${OMP_PLACES:-threads}; }

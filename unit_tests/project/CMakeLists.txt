@@ -1,0 +1,50 @@
+# Tests of the project as a whole.
+
+add_test(NAME layering COMMAND "${CMAKE_COMMAND}" "-DPROJECT_SOURCE_DIR=${PROJECT_SOURCE_DIR}"
+                               -P "${CMAKE_CURRENT_SOURCE_DIR}/check_layering.cmake")
+
+# Each ```cpp block of the docs is a whole program, which must build and succeed.
+function(trowel_test_code_in page)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${page}")
+  cmake_path(GET page STEM stem)
+  file(READ "${page}" rest)
+  set(count 0)
+  while(rest MATCHES "\n```cpp\n([^`]*)\n```(.*)")
+    set(code "${CMAKE_MATCH_1}\n")
+    set(rest "${CMAKE_MATCH_2}")
+    math(EXPR count "${count} + 1")
+    string(REGEX MATCHALL "#include <trowel/[a-z]+" modules "${code}")
+    list(TRANSFORM modules REPLACE ".*/" "")
+    trowel_has_modules(buildable core ${modules})
+    if(buildable)
+      set(target trowel-docs-${stem}-${count})
+      file(CONFIGURE OUTPUT ${target}.cpp CONTENT "@code@" @ONLY)
+      add_executable(${target} "${CMAKE_CURRENT_BINARY_DIR}/${target}.cpp")
+      list(TRANSFORM modules PREPEND Trowel::)
+      trowel_configure_target(${target} Trowel::core ${modules})
+      set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}" UNITY_BUILD OFF)
+      add_test(NAME docs.${stem}.${count} COMMAND ${target})
+    endif()
+  endwhile()
+  if(rest MATCHES "\n```cpp\n")
+    message(FATAL_ERROR "${page}: a cpp block holds a backquote, or does not end")
+  endif()
+endfunction()
+
+file(GLOB pages CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/docs/*.md")
+foreach(page IN LISTS pages)
+  trowel_test_code_in("${page}")
+endforeach()
+
+# The target trowel-check-headers compiles every installed header alone.
+add_library(trowel-check-headers OBJECT EXCLUDE_FROM_ALL)
+trowel_configure_target(trowel-check-headers Trowel::trowel)
+set_target_properties(trowel-check-headers PROPERTIES UNITY_BUILD OFF)
+foreach(module IN LISTS TROWEL_MODULES)
+  file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}/include"
+       "${PROJECT_SOURCE_DIR}/include/trowel/${module}/*.hpp")
+  foreach(header IN LISTS headers ITEMS trowel/${module}.hpp)
+    file(CONFIGURE OUTPUT headers/${header}.cpp CONTENT "#include <${header}>\n")
+    target_sources(trowel-check-headers PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/headers/${header}.cpp")
+  endforeach()
+endforeach()

@@ -1,0 +1,120 @@
+#pragma once
+#include <trowel/core/queue.hpp>
+#include <trowel/core/real3.hpp>
+#include <trowel/dg/detail/morton.hpp>
+#include <trowel/dg/faces.hpp>
+
+namespace trowel::detail {
+struct TreeAccess;
+}
+
+namespace trowel::dg {
+/// An interval, a square or a cube. Axes beyond `dimension` are not read.
+struct Domain {
+  int dimension = 3;
+  Real3 lower = {};  ///< corner
+  double edge = 1;
+  bool periodic[3] = {true, true, true};
+};
+
+struct Box {
+  Real3 lower, upper;
+};
+
+/// What an element asks of Tree::adapted.
+enum class Mark : std::int8_t { coarsen = -1, keep = 0, refine = 1 };
+
+/// The leaves of a binary tree, quadtree or octree, numbered along the Z-order curve. Elements that share
+/// part of a face differ by at most one level.
+///
+/// A tree lives in the memory that kernels read and never changes; copies share it, and a kernel may capture
+/// one. Making a tree allocates and waits for the queue.
+class Tree {
+ public:
+  static constexpr int max_elements = 1 << 28;
+
+  /// The uniform tree with 2^`level` elements along each axis.
+  /// \throws InvalidArgument if the domain is empty or not finite, or the tree would be too large.
+  Tree(Queue const& queue, Domain const& domain, int level);
+
+  /// Splits each element whose centre lies strictly inside `box`, and those that the balance then needs.
+  /// \throws InvalidArgument beyond max_level() or max_elements, or if a bound of `box` is not a number.
+  [[nodiscard]] Tree refined(Queue const& queue, Box const& box) const;
+
+  /// Splits each element marked `refine`, and those that the balance then needs. Merges siblings that are all
+  /// marked `coarsen`, unless a neighbour of theirs is or becomes finer than they are.
+  /// \throws InvalidArgument unless there is a mark for each element, or beyond max_level() or max_elements.
+  [[nodiscard]] Tree adapted(Queue const& queue, Span<Mark const> marks) const;
+
+  KOKKOS_FUNCTION Domain const& domain() const { return domain_; }
+  KOKKOS_FUNCTION int dimension() const { return domain_.dimension; }
+  /// 19 in 3D, else 29.
+  KOKKOS_FUNCTION int max_level() const { return curve().max_level(); }
+
+  KOKKOS_FUNCTION int element_count() const { return keys_.extent_int(0); }
+  KOKKOS_FUNCTION int mortar_count() const { return mortars_.extent_int(0); }
+  KOKKOS_FUNCTION int boundary_count() const { return boundaries_.extent_int(0); }
+  KOKKOS_FUNCTION int interface_count() const {
+    int const mortar_sides = mortar_count() * (1 + small_face_count(dimension()));
+    return (neighbors_.extent_int(0) - boundary_count() - mortar_sides) / 2;
+  }
+
+  /// In the order of their large elements and faces. None in 1D.
+  KOKKOS_FUNCTION Span<Mortar const> const& mortars() const { return mortars_; }
+  /// In the order of their elements and faces.
+  KOKKOS_FUNCTION Span<BoundaryFace const> const& boundaries() const { return boundaries_; }
+  /// Entry 2 dimension() e + f tells what lies across face f of element e.
+  KOKKOS_FUNCTION Span<Neighbor const> const& neighbors() const { return neighbors_; }
+
+  // The rest reads the tree's arrays, so call it from a kernel.
+
+  KOKKOS_FUNCTION int level(int element) const { return detail::MortonCurve::level(keys_(element)); }
+  KOKKOS_FUNCTION double edge(int element) const { return domain_.edge / (1 << level(element)); }
+
+  /// 0 along the axes beyond dimension().
+  KOKKOS_FUNCTION Real3 center(int element) const {
+    auto const along = [&](int axis) {
+      if (axis >= dimension()) return 0.0;
+      return domain_.lower[axis] + edge(element) * (curve().coordinate(keys_(element), axis) + 0.5);
+    };
+    return {along(0), along(1), along(2)};
+  }
+
+  KOKKOS_FUNCTION Neighbor neighbor(int element, int face) const {
+    return neighbors_(2 * dimension() * element + face);
+  }
+
+  /// Calls `visit(other)` for the elements across each face of `element`.
+  template <class Visit>
+  KOKKOS_FUNCTION void for_each_neighbor(int element, Visit const& visit) const {
+    for (int face = 0; face < 2 * dimension(); ++face) {
+      Neighbor const across = neighbor(element, face);
+      if (across.kind == FaceKind::interface) visit(across.index);
+      if (across.kind == FaceKind::small) visit(mortars_(across.index).large);
+      if (across.kind != FaceKind::large) continue;
+      for (int s = 0; s < small_face_count(dimension()); ++s) visit(mortars_(across.index).small[s]);
+    }
+  }
+
+ private:
+  friend struct detail::TreeAccess;
+
+  /// Finds the faces of a balanced set of leaves.
+  Tree(Queue const& queue, Domain const& domain, Span<detail::CellKey const> keys);
+
+  KOKKOS_FUNCTION detail::MortonCurve curve() const { return {domain_.dimension}; }
+
+  Domain domain_;
+  Span<detail::CellKey const> keys_;
+  Span<Neighbor const> neighbors_;
+  Span<Mortar const> mortars_;
+  Span<BoundaryFace const> boundaries_;
+};
+}  // namespace trowel::dg
+
+namespace trowel::detail {
+/// The module's own way to a tree's keys, whose encoding is no promise.
+struct TreeAccess {
+  KOKKOS_FUNCTION static Span<CellKey const> const& keys(dg::Tree const& tree) { return tree.keys_; }
+};
+}  // namespace trowel::detail

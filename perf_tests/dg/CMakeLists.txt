@@ -1,0 +1,1 @@
+trowel_add_benchmarks(dg bench_mortars.cpp)

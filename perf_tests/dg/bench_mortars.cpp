@@ -1,0 +1,58 @@
+#include <dg/sample_tree.hpp>
+#include <harness/harness.hpp>
+#include <reference/dg_mortar.hpp>
+
+namespace trowel::bench {
+namespace {
+/// The values of one element or mortar.
+template <class View>
+std::vector<double> row_on_host(Queue const& queue, View const& view, std::size_t row) {
+  return to_host(queue, Span<double const>(view.data() + row * view.stride(0), view.stride(0)));
+}
+
+/// Bytes: each value of a large face read once, and each of the small faces written once. The rest of the
+/// cache lines that a strided face lies in does not count, nor does the list of mortars.
+Job prolong_job(Queue const& queue, dg::MortarPlan const& plan, int elements, int variables) {
+  int const dimension = plan.dimension(), degree = plan.degree();
+  auto const u = allocate_view<dg::State>(queue, "trowel::bench::u", elements,
+                                          dg::node_count(dimension, degree), variables);
+  auto const traces = plan.make_values(queue, "trowel::bench::traces", variables);
+  timing::randomize(queue, u.data(), u.size(), 1);
+  auto const call = [=] { plan.prolong(queue, u, traces); };
+  call();
+
+  auto const mortars = to_host(queue, plan.mortars());
+  reference::dg::MortarOperators const operators(dimension, degree, variables);
+  for (std::size_t sample = 0; sample <= 100; ++sample) {
+    std::size_t const m = (mortars.size() - 1) * sample / 100;
+    auto const expected = operators.prolong(row_on_host(queue, u, mortars[m].large).data(), mortars[m].face);
+    require_error_within(reference::relative_error(row_on_host(queue, traces, m), expected), 1e-14);
+  }
+  double const written = sizeof(double) * traces.size();
+  return {call, written + written / dg::small_face_count(dimension), 1.0 * mortars.size()};
+}
+
+/// The size is the level of a tree in which 30% of the elements are split.
+template <int Dimension, int Degree, int Variables>
+Job prolong_on_tree(Queue const& queue, std::int64_t level) {
+  dg::Tree const tree = speckled_tree(queue, Dimension, static_cast<int>(level), 0.3);
+  return prolong_job(queue, {queue, tree, Degree}, tree.element_count(), Variables);
+}
+
+/// The worst case for reading: no two mortars share a large element. The size is their number.
+Job prolong_isolated(Queue const& queue, std::int64_t size) {
+  int const count = static_cast<int>(size);
+  std::vector<dg::Mortar> mortars(count);
+  for (int m = 0; m < count; ++m) mortars[m] = {m, m % 6, {}};
+  return prolong_job(queue, {queue, 3, 3, count, to_device(queue, "trowel::bench::mortars", mortars)}, count,
+                     5);
+}
+
+Registration const mortar_benchmarks([] {
+  add("dg/prolong_mortars/trowel", 6, prolong_on_tree<3, 3, 5>);
+  add("dg/prolong_mortars_isolated/trowel", 330'000, prolong_isolated);
+  add("dg/prolong_mortars_degree7/trowel", 5, prolong_on_tree<3, 7, 9>);
+  add("dg/prolong_mortars_2d/trowel", 10, prolong_on_tree<2, 7, 5>);
+});
+}  // namespace
+}  // namespace trowel::bench

@@ -1,0 +1,1 @@
+trowel_add_module(dg mortar_plan.cpp tree.cpp)

@@ -1,0 +1,133 @@
+#include <dg/prolong_kernel.hpp>
+#include <trowel/basis/gauss.hpp>
+#include <trowel/basis/lagrange.hpp>
+#include <trowel/core/memory.hpp>
+#include <trowel/dg/mortar_plan.hpp>
+#include <trowel/dg/tree.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+namespace trowel::detail {
+struct FirstBadMortarKernel {
+  static constexpr char const* label = "trowel::dg::check_mortars";
+  Span<dg::Mortar const> mortars;
+  int dimension, element_count;
+
+  KOKKOS_FUNCTION bool is_element(int index) const { return 0 <= index && index < element_count; }
+
+  KOKKOS_FUNCTION void operator()(std::int64_t m, std::int64_t& first) const {
+    dg::Mortar const& mortar = mortars(m);
+    bool is_good =
+        dimension > 1 && is_element(mortar.large) && 0 <= mortar.face && mortar.face < 2 * dimension;
+    for (int s = 0; s < dg::small_face_count(dimension); ++s)
+      is_good = is_good && is_element(mortar.small[s]);
+    if (!is_good && m < first) first = m;
+  }
+};
+}  // namespace trowel::detail
+
+namespace trowel::dg {
+namespace {
+void check_mortars(Queue const& queue, int dimension, int element_count, Span<Mortar const> const& mortars) {
+  std::int64_t const count = mortars.extent(0);
+  std::int64_t first = count;
+  detail::launch_reduce(queue, count, detail::FirstBadMortarKernel{mortars, dimension, element_count},
+                        Kokkos::Min<std::int64_t>(first));
+  if (first >= count) return;
+
+  Mortar const bad = to_host(queue, Span<Mortar const>(mortars.data() + first, 1)).front();
+  std::string small = std::to_string(bad.small[0]);
+  for (int s = 1; s < small_face_count(dimension); ++s) small += fmt::format(", {}", bad.small[s]);
+  throw InvalidArgument(
+      fmt::format("trowel::dg::MortarPlan: mortar {} of '{}' joins face {} of element {} to the elements {}; "
+                  "need 2D or 3D, a face in [0, {}) and elements in [0, {})",
+                  first, mortars.label(), bad.face, bad.large, small, 2 * dimension, element_count));
+}
+
+/// From the nodes of an interval to those of its lower half, and below that to those of its upper half.
+basis::Matrix forward_matrix(int degree) {
+  auto const nodes = basis::gauss_lobatto(degree + 1).points;
+  std::vector<double> halves;
+  for (double shift : {-1, 1}) {
+    for (double node : nodes) halves.push_back((node + shift) / 2);
+  }
+  return basis::interpolation_matrix(nodes, halves);
+}
+
+/// Launches the kernel that is compiled for the matrix's size, trying each from `N` down.
+template <int N>
+void launch_prolong(Queue const& queue, MortarPlan const& plan, basis::Matrix const& forward,
+                    double const* device_forward, ConstState const& u, MortarValues const& traces) {
+  int const n = forward.columns(), count = traces.extent_int(0), variables = u.extent_int(2);
+  if constexpr (N > 0) {
+    if (n != N) return launch_prolong<(N > 2 ? N - 1 : 0)>(queue, plan, forward, device_forward, u, traces);
+  }
+  int const threads = N > 0 ? detail::block_size : 64;
+  int const batch = std::max(1, threads / (2 * n * variables));
+  detail::ProlongKernel<N> kernel{
+      u.data(), traces.data(), plan.mortars().data(), count, batch, plan.dimension(),
+      n,        variables,     device_forward,        {}};
+  std::copy_n(forward.values().begin(), 2 * N * N, kernel.constants.data());
+  detail::launch_teams(
+      queue, {detail::ceil_div(count, batch), threads, 1, kernel.scratch_bytes(detail::on_gpu ? threads : 1)},
+      kernel);
+}
+}  // namespace
+
+MortarPlan::MortarPlan(Queue const& queue, int dimension, int degree, int element_count,
+                       Span<Mortar const> mortars)
+    : dimension_(dimension), degree_(degree), element_count_(element_count), mortars_(mortars) {
+  if (dimension < 1 || dimension > 3 || degree < 1 || degree > max_degree || element_count < 0) {
+    throw InvalidArgument(fmt::format(
+        "trowel::dg::MortarPlan: got dimension {}, degree {} and {} elements; need dimension 1 to 3, "
+        "degree 1 to {} and no negative count",
+        dimension, degree, element_count, max_degree));
+  }
+  check_mortars(queue, dimension, element_count, mortars);
+  forward_ = forward_matrix(degree);
+  device_forward_ = to_device(queue, "trowel::dg::mortar_forward", forward_.values());
+}
+
+MortarPlan::MortarPlan(Queue const& queue, Tree const& tree, int degree)
+    : MortarPlan(queue, tree.dimension(), degree, tree.element_count(), tree.mortars()) {}
+
+MortarValues MortarPlan::make_values(Queue const& queue, std::string const& label, int variables) const {
+  if (variables < 0) {
+    throw InvalidArgument(fmt::format("trowel::dg::MortarPlan::make_values: got {} variables", variables));
+  }
+  return allocate_view<MortarValues>(queue, label, mortars_.extent(0), small_face_count(dimension_),
+                                     node_count(dimension_ - 1, degree_), variables);
+}
+
+void MortarPlan::check_state(char const* call, ConstState const& u) const {
+  std::size_t const elements = element_count_, nodes = node_count(dimension_, degree_);
+  // Kernels count within an element, and within a mortar, in 32 bits.
+  std::size_t const most_variables = std::numeric_limits<int>::max() / 2 / nodes;
+  if (u.extent(0) != elements || u.extent(1) != nodes || u.extent(2) > most_variables) {
+    throw InvalidArgument(
+        fmt::format("trowel::dg::MortarPlan::{}: '{}' is {} x {} x {}, need {} x {} x at most {}", call,
+                    u.label(), u.extent(0), u.extent(1), u.extent(2), elements, nodes, most_variables));
+  }
+}
+
+void MortarPlan::check_values(char const* call, ConstMortarValues const& values,
+                              std::size_t variables) const {
+  std::size_t const faces = small_face_count(dimension_), nodes = node_count(dimension_ - 1, degree_);
+  if (values.extent(0) != mortars_.extent(0) || values.extent(1) != faces || values.extent(2) != nodes ||
+      values.extent(3) != variables) {
+    throw InvalidArgument(
+        fmt::format("trowel::dg::MortarPlan::{}: '{}' is {} x {} x {} x {}, need {} x {} x {} x {}", call,
+                    values.label(), values.extent(0), values.extent(1), values.extent(2), values.extent(3),
+                    mortars_.extent(0), faces, nodes, variables));
+  }
+}
+
+void MortarPlan::prolong(Queue const& queue, ConstState u, MortarValues traces) const {
+  check_state("prolong", u);
+  check_values("prolong", traces, u.extent(2));
+  if (traces.size() > 0) launch_prolong<8>(queue, *this, forward_, device_forward_.data(), u, traces);
+}
+}  // namespace trowel::dg

@@ -1,0 +1,1 @@
+trowel_add_tests(dg test_mesh.cpp)

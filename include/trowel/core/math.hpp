@@ -38,13 +38,20 @@ TROWEL_MATH_FUNCTION(sinh)  TROWEL_MATH_FUNCTION(cosh)  TROWEL_MATH_FUNCTION(tan
 TROWEL_MATH_FUNCTION(asinh) TROWEL_MATH_FUNCTION(acosh) TROWEL_MATH_FUNCTION(atanh)  TROWEL_MATH_FUNCTION(fmod)
 TROWEL_MATH_FUNCTION(floor) TROWEL_MATH_FUNCTION(ceil)  TROWEL_MATH_FUNCTION(round)  TROWEL_MATH_FUNCTION(trunc)
 TROWEL_MATH_FUNCTION(isnan) TROWEL_MATH_FUNCTION(isinf) TROWEL_MATH_FUNCTION(isfinite)
-TROWEL_MATH_FUNCTION(copysign)
-// clang-format on
+TROWEL_MATH_FUNCTION(fabs)  TROWEL_MATH_FUNCTION(fmin)  TROWEL_MATH_FUNCTION(fmax)   TROWEL_MATH_FUNCTION(copysign)
+TROWEL_MATH_FUNCTION(tgamma) TROWEL_MATH_FUNCTION(lgamma) TROWEL_MATH_FUNCTION(signbit)
 #undef TROWEL_MATH_FUNCTION
 
-    /// Keeps an integer's type.
-    template <class T>
-    KOKKOS_FORCEINLINE_FUNCTION auto abs(T const& x) {
+/// <cmath>'s own overload for three arguments does not exist on a device.
+template <class X, class Y, class Z>
+KOKKOS_FORCEINLINE_FUNCTION auto hypot(X const& x, Y const& y, Z const& z) {
+  return math::hypot(math::hypot(x, y), z);
+}
+// clang-format on
+
+/// Keeps an integer's type.
+template <class T>
+KOKKOS_FORCEINLINE_FUNCTION auto abs(T const& x) {
   using std::abs;
   if constexpr (std::is_unsigned_v<T>) {
     return x;

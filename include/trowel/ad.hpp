@@ -1,0 +1,10 @@
+#pragma once
+#include <trowel/ad/advection.hpp>
+#include <trowel/ad/dual.hpp>
+#include <trowel/ad/dual_array.hpp>
+#include <trowel/ad/dual_format.hpp>
+#include <trowel/ad/dual_limits.hpp>
+#include <trowel/ad/dual_math.hpp>
+#include <trowel/ad/evaluate.hpp>
+#include <trowel/ad/transfer.hpp>
+#include <trowel/core.hpp>

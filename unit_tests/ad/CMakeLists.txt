@@ -1,0 +1,1 @@
+trowel_add_tests(ad test_advection.cpp)

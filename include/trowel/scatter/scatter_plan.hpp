@@ -1,0 +1,103 @@
+#pragma once
+#include <trowel/scatter/detail/mover.hpp>
+#include <trowel/scatter/index_set.hpp>
+#include <trowel/scatter/transfer.hpp>
+
+#include <initializer_list>
+#include <memory>
+#include <vector>
+
+namespace trowel {
+namespace detail {
+struct ScatterState;
+enum class Direction : std::uint8_t { forward, reverse };
+}  // namespace detail
+
+/// Pairs of indices (from[i], to[i]), checked and analysed once for many scatters.
+///
+/// `forward` sets `y(to[i]) = combine(y(to[i]), x(from[i]))` for every i, and `reverse` swaps the two sets.
+/// Indices may repeat on both sides. The result has the same bits on every run, thread count and back end. If
+/// a source overlaps a destination, all reads see the old values.
+///
+/// A warm call only launches. The first `reverse` analyses the pairs for its direction, and the first call
+/// that needs workspace allocates it; both wait for the queue. A plan serves one queue at a time.
+class ScatterPlan {
+ public:
+  /// Waits for `queue`, and allocates.
+  /// \throws InvalidArgument if an index is outside its extent, or the sets differ in length.
+  ScatterPlan(Queue const& queue, IndexSet const& from, IndexSet const& to);
+
+  ScatterPlan(ScatterPlan&&) noexcept;
+  ScatterPlan& operator=(ScatterPlan&&) noexcept;
+  ~ScatterPlan();
+
+  /// Scatters `source`, of `from.extent()` entries, into `destination`, of `to.extent()` entries.
+  ///
+  /// `combine` is a `Combine`, for the Views that `Transfer` describes. For any other value type T it is an
+  /// associative functor `T(T const& old, T const& value)` that kernels can call.
+  /// \throws InvalidArgument if an extent is wrong, or for `max` or `min` of complex numbers.
+  template <class Source, class Destination, class Operation = Combine,
+            class = typename Destination::memory_space>
+  void forward(Queue const& queue, Source const& source, Destination const& destination,
+               Operation const& combine = Combine::insert) {
+    run_views(queue, detail::Direction::forward, source, destination, combine);
+  }
+
+  /// Scatters `source`, of `to.extent()` entries, into `destination`, of `from.extent()` entries.
+  template <class Source, class Destination, class Operation = Combine,
+            class = typename Destination::memory_space>
+  void reverse(Queue const& queue, Source const& source, Destination const& destination,
+               Operation const& combine = Combine::insert) {
+    run_views(queue, detail::Direction::reverse, source, destination, combine);
+  }
+
+  /// Several arrays, of any types, 32 to a launch: `plan.forward(queue, {{a, b}, {c, d}})`. No two
+  /// destinations may share an entry.
+  void forward(Queue const& queue, std::initializer_list<Transfer> arrays,
+               Combine combine = Combine::insert) {
+    run(queue, detail::Direction::forward, {arrays.begin(), arrays.size()}, combine);
+  }
+  void forward(Queue const& queue, std::vector<Transfer> const& arrays, Combine combine = Combine::insert) {
+    run(queue, detail::Direction::forward, {arrays.data(), arrays.size()}, combine);
+  }
+  void reverse(Queue const& queue, std::initializer_list<Transfer> arrays,
+               Combine combine = Combine::insert) {
+    run(queue, detail::Direction::reverse, {arrays.begin(), arrays.size()}, combine);
+  }
+  void reverse(Queue const& queue, std::vector<Transfer> const& arrays, Combine combine = Combine::insert) {
+    run(queue, detail::Direction::reverse, {arrays.data(), arrays.size()}, combine);
+  }
+
+  /// The number of pairs.
+  std::int64_t size() const;
+
+  /// The lowest index of each set and its span: what `forward` reads, and what it writes.
+  IndexWindow from_window() const;
+  IndexWindow to_window() const;
+
+  /// The device memory that holds indices, for the directions used so far. Workspace is not counted.
+  std::size_t index_bytes() const;
+
+ private:
+  template <class Source, class Destination, class Operation>
+  void run_views(Queue const& queue, detail::Direction direction, Source const& source,
+                 Destination const& destination, Operation const& combine) {
+    if constexpr (std::is_same_v<Operation, Combine>) {
+      Transfer const transfer(source, destination);
+      run(queue, direction, {&transfer, 1}, combine);
+    } else {
+      using Value = typename Destination::non_const_value_type;
+      Transfer const transfer(
+          detail::array_pair({detail::ScalarKind::other, sizeof(Value)}, source, destination));
+      run(queue, direction, {&transfer, 1}, Combine::add, detail::custom_launcher<Value>(combine));
+    }
+  }
+  void run(Queue const& queue, detail::Direction direction, detail::TransferList arrays, Combine combine);
+  void run(Queue const& queue, detail::Direction direction, detail::TransferList arrays, Combine combine,
+           detail::BatchLauncher const& launcher);
+
+  detail::ScatterState& state() const;
+
+  std::unique_ptr<detail::ScatterState> state_;
+};
+}  // namespace trowel

@@ -1,0 +1,48 @@
+#pragma once
+#include <trowel/scatter/detail/arrays.hpp>
+
+#include <cstdint>
+
+namespace trowel {
+/// How a source value meets its target's value.
+enum class Combine : std::uint8_t {
+  insert,  ///< replaces it; of several pairs with one target, the last wins
+  add,     ///< in an order that the pairs alone decide; integers wrap around
+  max,     ///< NaN if any of the values is NaN
+  min      ///< likewise
+};
+
+/// A source and a destination for a scatter. It does not own them.
+///
+/// Both are Views of rank 1, or of rank 2 with equally many columns, in any layout. They hold one of `int`,
+/// `std::int64_t`, `float`, `double`, a complex number or `Real3`. Columns and components are combined one by
+/// one.
+class Transfer {
+ public:
+  template <class Source, class Destination, class = typename Source::memory_space>
+  Transfer(Source const& source, Destination const& destination)
+      : arrays_(detail::array_pair(detail::value_type_of<typename Destination::non_const_value_type>(),
+                                   source, destination)) {
+    static_assert(
+        detail::value_type_of<typename Destination::non_const_value_type>().kind != detail::ScalarKind::other,
+        "trowel: to scatter this value type, pass a functor that combines two values");
+  }
+
+  /// For Trowel's own use.
+  explicit Transfer(detail::ArrayPair arrays) : arrays_(std::move(arrays)) {}
+  detail::ArrayPair const& arrays() const { return arrays_; }
+
+ private:
+  detail::ArrayPair arrays_;
+};
+
+namespace detail {
+struct TransferList {
+  Transfer const* first;
+  std::size_t count;
+
+  Transfer const* begin() const { return first; }
+  Transfer const* end() const { return first + count; }
+};
+}  // namespace detail
+}  // namespace trowel

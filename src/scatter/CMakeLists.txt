@@ -1,0 +1,1 @@
+trowel_add_module(scatter execute.cpp indices.cpp kernels.cpp scatter_plan.cpp schedule.cpp)

@@ -1,0 +1,68 @@
+// What the compiled code knows of a View: where its bytes are.
+#pragma once
+#include <trowel/core/spaces.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <type_traits>
+
+namespace trowel::detail {
+inline constexpr int max_rank = 8;
+
+struct Axis {
+  std::int64_t extent;
+  std::int64_t stride;  ///< in bytes
+};
+
+struct Array {
+  char* data = nullptr;
+  std::int64_t element_bytes = 0;
+  int rank = 0;
+  Axis axes[max_rank];  ///< set up to `rank`
+};
+
+template <class View>
+Array describe(View const& view) {
+  using Element = typename View::non_const_value_type;
+  static_assert(is_reachable<View>, "trowel: the queue cannot reach this View's memory");
+  static_assert(std::is_trivially_copyable_v<Element>, "trowel: the value type must be trivially copyable");
+  Array array;
+  array.data = reinterpret_cast<char*>(const_cast<Element*>(view.data()));
+  array.element_bytes = sizeof(Element);
+  array.rank = static_cast<int>(View::rank);
+  for (int r = 0; r < array.rank; ++r) {
+    array.axes[r] = {static_cast<std::int64_t>(view.extent(r)),
+                     static_cast<std::int64_t>(view.stride(r) * sizeof(Element))};
+  }
+  return array;
+}
+
+/// The base of arrays that move and change length, as material fields do.
+class MovingArray {
+ public:
+  virtual ~MovingArray() = default;
+  virtual Array array() const = 0;
+};
+
+/// A View, or a handle whose `storage()` is a MovingArray. The latter is looked at anew by each call, so a
+/// list that holds it can be kept.
+class Operand {
+ public:
+  template <class Target>
+  explicit Operand(Target const& target) {
+    if constexpr (Kokkos::is_view<Target>::value) {
+      fixed_ = describe(target);
+    } else {
+      moving_ = target.storage();
+    }
+  }
+
+  Array array() const { return moving_ ? moving_->array() : fixed_; }
+
+ private:
+  Array fixed_;
+  std::shared_ptr<MovingArray const> moving_;
+};
+}  // namespace trowel::detail

@@ -1,0 +1,1 @@
+trowel_add_module(fields fill.cpp footprint.cpp)

@@ -1,0 +1,88 @@
+#include <fields/detail/footprint.hpp>
+
+#include <algorithm>
+#include <numeric>
+
+namespace trowel::detail {
+namespace {
+/// Decides whether some sum of `stride * i`, each i in [0, extent), lies in an interval.
+class StrideSums {
+ public:
+  void add(Axis const& axis) {
+    Axis* place = std::find_if(axes_, axes_ + rank_, [&](Axis const& a) { return a.stride >= axis.stride; });
+    if (place != axes_ + rank_ && place->stride == axis.stride) {
+      place->extent += axis.extent - 1;
+    } else {
+      std::copy_backward(place, axes_ + rank_, axes_ + rank_ + 1);
+      *place = axis;
+      ++rank_;
+    }
+  }
+
+  bool reach(std::int64_t low, std::int64_t high) const { return reach(rank_, low, high); }
+
+ private:
+  bool reach(int rank, std::int64_t low, std::int64_t high) const {
+    if (high < 0) return false;
+    if (low <= 0) return true;
+    if (rank == 0) return false;
+    Axis const& widest = axes_[rank - 1];
+    std::int64_t rest = 0, divisor = widest.stride;
+    for (int r = 0; r + 1 < rank; ++r) {
+      rest += (axes_[r].extent - 1) * axes_[r].stride;
+      divisor = std::gcd(divisor, axes_[r].stride);
+    }
+    if (high / divisor * divisor < low) return false;
+    for (std::int64_t i = std::min(widest.extent - 1, high / widest.stride);
+         i >= 0 && i * widest.stride + rest >= low; --i) {
+      if (reach(rank - 1, low - i * widest.stride, high - i * widest.stride)) return true;
+    }
+    return false;
+  }
+
+  int rank_ = 0;
+  Axis axes_[2 * max_rank];
+};
+}  // namespace
+
+Footprint::Footprint(Array const& array) : data(array.data), run_bytes(data ? array.element_bytes : 0) {
+  Axis sorted[max_rank];
+  int count = 0;
+  for (int r = 0; r < array.rank; ++r) {
+    Axis const& axis = array.axes[r];
+    if (axis.extent == 0) run_bytes = 0;
+    if (axis.extent <= 1 || axis.stride == 0) continue;
+    int place = count++;
+    for (; place > 0 && sorted[place - 1].stride > axis.stride; --place) sorted[place] = sorted[place - 1];
+    sorted[place] = axis;
+  }
+  span_bytes = run_bytes;
+  for (int r = 0; r < count && !empty(); ++r) {
+    Axis const& axis = sorted[r];
+    span_bytes += (axis.extent - 1) * axis.stride;
+    if (rank == 0 && axis.stride == run_bytes) {
+      run_bytes *= axis.extent;
+    } else if (rank > 0 && axis.stride == axes[rank - 1].extent * axes[rank - 1].stride) {
+      axes[rank - 1].extent *= axis.extent;
+    } else {
+      axes[rank++] = axis;
+    }
+  }
+}
+
+std::int64_t Footprint::runs() const {
+  std::int64_t count = 1;
+  for (int r = 0; r < rank; ++r) count *= axes[r].extent;
+  return count;
+}
+
+bool interleaved_overlap(Footprint const& a, Footprint const& b) {
+  if (a.empty() || b.empty()) return false;
+  // Counted back from its last run, b's strides add to a's: the runs meet if the sum bridges the distance.
+  StrideSums sums;
+  for (int r = 0; r < a.rank; ++r) sums.add(a.axes[r]);
+  for (int r = 0; r < b.rank; ++r) sums.add(b.axes[r]);
+  std::int64_t const distance = b.data + (b.span_bytes - b.run_bytes) - a.data;
+  return sums.reach(distance - a.run_bytes + 1, distance + b.run_bytes - 1);
+}
+}  // namespace trowel::detail

@@ -1,0 +1,1 @@
+trowel_add_tests(fields test_fill.cpp)

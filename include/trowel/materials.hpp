@@ -1,0 +1,5 @@
+#pragma once
+#include <trowel/fields.hpp>
+#include <trowel/materials/field.hpp>
+#include <trowel/materials/material_map.hpp>
+#include <trowel/materials/traversal.hpp>

@@ -1,0 +1,1 @@
+trowel_add_tests(materials test_traversal.cpp)

@@ -1,1 +1,1 @@
-trowel_add_module(basis gauss.cpp lagrange.cpp matrix.cpp)
+trowel_add_module(basis cell.cpp cell_basis.cpp cell_rule.cpp gauss.cpp lagrange.cpp matrix.cpp)

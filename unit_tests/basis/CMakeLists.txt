@@ -1,1 +1,1 @@
-trowel_add_tests(basis test_line.cpp)
+trowel_add_tests(basis test_cell.cpp test_line.cpp)

@@ -1,0 +1,1 @@
+trowel_add_tests(mesh test_mesh.cpp)

@@ -1,0 +1,2 @@
+#pragma once
+#include <trowel/io/gmsh.hpp>

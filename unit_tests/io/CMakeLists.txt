@@ -1,0 +1,1 @@
+trowel_add_tests(io test_reference_meshes.cpp)

@@ -1,0 +1,34 @@
+#pragma once
+#include <cstddef>
+#include <cstdio>
+#include <string>
+#include <string_view>
+
+namespace trowel {
+/// A file that appears whole or not at all. It is written under a temporary name beside `path`, and commit()
+/// renames it. Until then, and after any failure, an earlier file at `path` stays as it was.
+///
+/// A symbolic link is followed, and a file that is replaced keeps its permissions. A device or a pipe, such
+/// as /dev/stdout, is written directly. Each call throws Error with the path and the system's reason.
+class OutputFile {
+ public:
+  explicit OutputFile(std::string path);
+  OutputFile(OutputFile const&) = delete;
+  OutputFile& operator=(OutputFile const&) = delete;
+  /// Removes what was not committed.
+  ~OutputFile();
+
+  void write(void const* data, std::size_t bytes);
+  void write(std::string_view text) { write(text.data(), text.size()); }
+
+  /// Waits until the data is on the disk, and puts the file in its place. Nothing can be written after it.
+  void commit();
+
+ private:
+  void discard();
+  [[noreturn]] void fail(int error);
+
+  std::string path_, target_, temporary_;
+  std::FILE* file_ = nullptr;
+};
+}  // namespace trowel

@@ -1,0 +1,64 @@
+#include <trowel/core/error.hpp>
+#include <trowel/core/output_file.hpp>
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <system_error>
+#include <utility>
+
+namespace trowel {
+OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+  struct stat old {};
+  bool const exists = stat(path_.c_str(), &old) == 0;
+  if (path_.empty() || (exists && !S_ISREG(old.st_mode))) {
+    file_ = std::fopen(path_.c_str(), "wb");
+    if (!file_) fail(errno);
+    return;
+  }
+  // A rename would replace even a file that is read-only.
+  if (exists && access(path_.c_str(), W_OK) != 0) fail(errno);
+  std::error_code error;
+  std::filesystem::path const target = std::filesystem::weakly_canonical(path_, error);
+  if (error) fail(error.value());
+  target_ = target.string();
+
+  for (int attempt = 0; !file_; ++attempt) {
+    std::string name = (target.parent_path() / fmt::format(".trowel-{}-{}.tmp", getpid(), attempt)).string();
+    file_ = std::fopen(name.c_str(), "wbx");
+    if (file_) temporary_ = std::move(name);
+    if (!file_ && errno != EEXIST) fail(errno);
+  }
+  if (exists) fchmod(fileno(file_), old.st_mode & 0777);
+}
+
+OutputFile::~OutputFile() { discard(); }
+
+void OutputFile::write(void const* data, std::size_t bytes) {
+  if (!file_) fail(EBADF);
+  if (bytes > 0 && std::fwrite(data, 1, bytes, file_) != bytes) fail(errno);
+}
+
+void OutputFile::commit() {
+  if (!file_) fail(EBADF);
+  bool const is_staged = !temporary_.empty();
+  if (std::fflush(file_) != 0 || (is_staged && fsync(fileno(file_)) != 0)) fail(errno);
+  if (std::fclose(std::exchange(file_, nullptr)) != 0) fail(errno);
+  if (is_staged && std::rename(temporary_.c_str(), target_.c_str()) != 0) fail(errno);
+  temporary_.clear();
+}
+
+void OutputFile::discard() {
+  if (file_) std::fclose(std::exchange(file_, nullptr));
+  if (!temporary_.empty()) std::remove(temporary_.c_str());
+  temporary_.clear();
+}
+
+void OutputFile::fail(int error) {
+  discard();
+  throw Error(fmt::format("{}: cannot be written: {}", path_, std::generic_category().message(error)));
+}
+}  // namespace trowel

@@ -1,2 +1,3 @@
 #pragma once
 #include <trowel/io/gmsh.hpp>
+#include <trowel/io/vtu.hpp>

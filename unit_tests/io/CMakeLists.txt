@@ -1,1 +1,1 @@
-trowel_add_tests(io test_reference_meshes.cpp)
+trowel_add_tests(io test_gmsh.cpp test_reference_meshes.cpp test_vtu.cpp)

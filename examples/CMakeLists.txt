@@ -19,3 +19,5 @@ function(trowel_add_program name)
     install(TARGETS trowel-${name} OPTIONAL)
   endif()
 endfunction()
+
+add_subdirectory(tour)

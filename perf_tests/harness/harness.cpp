@@ -57,9 +57,14 @@ void require_error_within(double error, double tolerance) {
 }
 
 int run(int argc, char** argv) {
-  Kokkos::ScopeGuard const kokkos(argc, argv);
   benchmark::Initialize(&argc, argv);
-  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
+  // Kokkos 3.4 warns on standard output, which belongs to the report.
+  std::string quiet = "--kokkos-disable-warnings";
+  std::vector<char*> arguments(argv, argv + argc);
+  arguments.insert(arguments.end(), {quiet.data(), nullptr});
+  ++argc;
+  Kokkos::ScopeGuard const kokkos(argc, arguments.data());
+  if (benchmark::ReportUnrecognizedArguments(argc, arguments.data())) return 2;
   benchmark::AddCustomContext("backend", backend_name());
   benchmark::AddCustomContext("concurrency", std::to_string(Queue().space().concurrency()));
   benchmark::RunSpecifiedBenchmarks();

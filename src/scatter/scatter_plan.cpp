@@ -40,7 +40,7 @@ void check_arrays(char const* call, detail::TransferList arrays, std::size_t sou
   auto const refuse = [call](std::string const& cause) {
     throw InvalidArgument(fmt::format("trowel::ScatterPlan::{}: {}", call, cause));
   };
-  auto const check_extent = [&](char const* role, detail::Array const& array, std::size_t extent) {
+  auto const check_extent = [&](char const* role, detail::ScatteredArray const& array, std::size_t extent) {
     if (array.extent != extent)
       refuse(fmt::format("the {} '{}' has {} entries; the plan needs {}", role, array.label, array.extent,
                          extent));

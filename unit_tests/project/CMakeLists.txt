@@ -36,7 +36,7 @@ foreach(page IN LISTS pages)
   trowel_test_code_in("${page}")
 endforeach()
 
-# The target trowel-check-headers compiles every installed header alone.
+# The target trowel-check-headers compiles every installed header alone, and all of them together.
 add_library(trowel-check-headers OBJECT EXCLUDE_FROM_ALL)
 trowel_configure_target(trowel-check-headers Trowel::trowel)
 set_target_properties(trowel-check-headers PROPERTIES UNITY_BUILD OFF)
@@ -48,3 +48,7 @@ foreach(module IN LISTS TROWEL_MODULES)
     target_sources(trowel-check-headers PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/headers/${header}.cpp")
   endforeach()
 endforeach()
+list(TRANSFORM TROWEL_MODULES REPLACE ".+" "#include <trowel/\\0.hpp>\n" OUTPUT_VARIABLE includes)
+string(CONCAT includes ${includes})
+file(CONFIGURE OUTPUT headers/all.cpp CONTENT "${includes}")
+target_sources(trowel-check-headers PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/headers/all.cpp")

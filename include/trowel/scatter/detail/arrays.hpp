@@ -42,14 +42,14 @@ struct ArrayLayout {
   std::int64_t stride, column_stride;
 };
 
-struct Array {
+struct ScatteredArray {
   ArrayLayout layout;
   std::size_t extent, columns;
   std::string label;
 };
 
 template <class View>
-Array array_of(View const& view) {
+ScatteredArray array_of(View const& view) {
   constexpr unsigned rank = View::rank;
   static_assert(rank == 1 || rank == 2, "trowel: a scatter takes Views of rank 1 or 2");
   static_assert(is_reachable<View>, "trowel: the queue cannot reach this View's memory");
@@ -63,7 +63,7 @@ Array array_of(View const& view) {
 
 struct ArrayPair {
   ValueType type;
-  Array source, destination;
+  ScatteredArray source, destination;
 };
 
 template <class Source, class Destination>

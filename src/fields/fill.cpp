@@ -28,7 +28,8 @@ class FillBatch {
 
  private:
   void launch(Queue const& queue) {
-    table_.launch<FillKernel>(queue);
+    table_.launch<FillKernel>(queue, bytes_ > streaming_bytes);
+    bytes_ = 0;
     targets_.clear();
   }
 
@@ -42,6 +43,7 @@ class FillBatch {
       launch(queue);
     }
     targets_.push_back(target);
+    bytes_ += target.runs() * target.run_bytes;
 
     std::uint64_t* const words = table_.add(record.end(), tiles(target, record), record.details());
     words[record.address()] = reinterpret_cast<std::uintptr_t>(target.data);
@@ -70,6 +72,7 @@ class FillBatch {
 
   TableBuilder table_;
   std::vector<Footprint> targets_;
+  std::int64_t bytes_ = 0;
 };
 }  // namespace detail
 

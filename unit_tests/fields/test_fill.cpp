@@ -31,6 +31,18 @@ TEST(Fill, sets_values_of_any_size_and_nothing_beside_them) {
   expect_fills_at_any_alignment<Bytes<256>>(queue);
 }
 
+TEST(Fill, sets_more_than_a_cache_holds) {
+  Queue const queue;
+  constexpr std::size_t size = (std::size_t{100} << 20) / 255;
+  auto const values = allocate<Bytes<255>>(queue, "test::values", size);
+  reference::Random random(4);
+  auto const value = random_bits<Bytes<255>>(random);
+  fill(queue, {{values, value}});
+  auto const seen = to_host(queue, values);
+  EXPECT_TRUE(std::all_of(seen.begin(), seen.end(),
+                          [&](auto const& v) { return std::memcmp(&v, &value, 255) == 0; }));
+}
+
 TEST(Fill, keeps_negative_zero_and_the_payload_of_a_nan) {
   Queue const queue;
   Arena arena(queue, 160);

@@ -1,4 +1,5 @@
 #pragma once
+#include <fields/detail/stream_copy.hpp>
 #include <fields/detail/table.hpp>
 
 namespace trowel::detail {
@@ -46,6 +47,7 @@ struct FillKernel {
   static constexpr char const* label = "trowel::fields::fill";
   Table<Capacity> table;
   int cpu_threads;
+  bool past_cache;
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t i) const {
     if constexpr (on_gpu) {
@@ -142,13 +144,14 @@ struct FillKernel {
 
   /// Writes one value, then copies what is written, in pieces that double up to what stays in the L1 cache.
   KOKKOS_FUNCTION void fill_run(FillRecord const& item, char* data, std::int64_t bytes) const {
+    constexpr std::int64_t longest_piece = 16384;
     memcpy(data, &table.words[item.pattern()], item.value_bytes);
     std::int64_t piece = item.value_bytes;
     for (std::int64_t done = piece; done < bytes;) {
       std::int64_t const length = math::min(piece, bytes - done);
-      memcpy(data + done, data, length);
+      stream_copy(data + done, data, length, past_cache && piece >= longest_piece);
       done += length;
-      if (piece < 16384) piece = done;
+      if (piece < longest_piece) piece = done;
     }
   }
 };

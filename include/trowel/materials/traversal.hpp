@@ -1,5 +1,6 @@
 #pragma once
 #include <trowel/core/detail/launch.hpp>
+#include <trowel/core/math.hpp>
 #include <trowel/materials/ranges.hpp>
 
 #include <string>
@@ -14,13 +15,30 @@ struct VisitKernel {
   Range range;
   Function function;
 
-  template <class... Partial>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t position, Partial&... partial) const {
-    auto const item = range[static_cast<int>(position)];
+  std::int64_t threads() const {
+    return on_gpu ? ceil_div<std::int64_t>(range.size(), 2 * block_size) * block_size : range.size();
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t thread) const {
+    if constexpr (on_gpu) {
+      // Values can be loaded only once their slot is known. With two items, a thread waits once for both.
+      auto const i = static_cast<unsigned>(thread), last = static_cast<unsigned>(range.size() - 1);
+      unsigned const first = i + i / block_size * block_size, second = first + block_size;
+      if (first > last) return;
+      auto const first_item = range[first], second_item = range[math::min(second, last)];
+      visit(first_item);
+      if (second <= last) visit(second_item);
+    } else {
+      visit(range[static_cast<int>(thread)]);
+    }
+  }
+
+  template <class Item>
+  KOKKOS_FORCEINLINE_FUNCTION void visit(Item const& item) const {
     if constexpr (std::is_same_v<Range, LevelRange>) {
       if (!item) return;
     }
-    function(item, partial...);
+    function(item);
   }
 };
 }  // namespace detail
@@ -31,6 +49,7 @@ struct VisitKernel {
 template <class Range, class Function>
 void for_each(Queue const& queue, std::string const& label, Range const& range, Function const& function) {
   detail::require_current(range.stamp(), label);
-  detail::launch(queue, label.c_str(), range.size(), detail::VisitKernel<Range, Function>{range, function});
+  detail::VisitKernel<Range, Function> const kernel{range, function};
+  detail::launch(queue, label.c_str(), kernel.threads(), kernel);
 }
 }  // namespace trowel

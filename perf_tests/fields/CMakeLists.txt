@@ -1,0 +1,1 @@
+trowel_add_benchmarks(fields bench_fields.cpp)

@@ -1,0 +1,1 @@
+trowel_add_benchmarks(materials bench_average.cpp bench_eleven.cpp)

@@ -34,6 +34,6 @@ struct MapState {
   std::vector<std::weak_ptr<FieldStorage>> fields;
 };
 
-/// Gives a new map `cells` cells with the materials of `composition`, or with none if that has no rows.
-void build(Queue const& queue, MapState& map, std::int64_t cells, CsrArrays const& composition);
+/// Gives a new map `cells` cells with the materials of `rows`, or with none if that has no rows.
+void build(Queue const& queue, MapState& map, std::int64_t cells, CsrArrays const& rows);
 }  // namespace trowel::detail

@@ -21,7 +21,7 @@ class FillBatch {
   template <class Items>
   static void run(Queue const& queue, Items const& items) {
     FillBatch batch;
-    batch.targets_.reserve(std::min<std::size_t>(items.size(), TableBuilder::max_items));
+    batch.targets_.reserve(std::min<std::size_t>(items.size(), ItemTableBuilder::max_items));
     for (FillItem const& item : items) batch.add(queue, item);
     batch.launch(queue);
   }
@@ -34,7 +34,7 @@ class FillBatch {
   }
 
   void add(Queue const& queue, FillItem const& item) {
-    Array const array = item.target_.array();
+    ArrayBytes const array = item.target_.array();
     Footprint const target(array);
     if (target.empty()) return;
     FillRecord const record{0, static_cast<int>(array.element_bytes), target.rank};
@@ -63,14 +63,14 @@ class FillBatch {
     auto bits = reinterpret_cast<std::uintptr_t>(target.data);
     if (target.rank == 0) {
       std::int64_t const bytes = target.run_bytes + static_cast<std::int64_t>(bits % 128);
-      return ceil_div(bytes, record.period() * words_per_tile * sizeof(Word)) * record.period();
+      return ceil_div(bytes, record.period() * words_per_tile * sizeof(WideWord)) * record.period();
     }
     for (int axis = 0; axis < target.rank; ++axis) bits |= target.axes[axis].stride;
     int const unit = common_alignment(bits | target.run_bytes);
     return ceil_div(target.runs() * target.run_bytes / unit, words_per_tile);
   }
 
-  TableBuilder table_;
+  ItemTableBuilder table_;
   std::vector<Footprint> targets_;
   std::int64_t bytes_ = 0;
 };

@@ -8,8 +8,9 @@ namespace {
 /// Decides whether some sum of `stride * i`, each i in [0, extent), lies in an interval.
 class StrideSums {
  public:
-  void add(Axis const& axis) {
-    Axis* place = std::find_if(axes_, axes_ + rank_, [&](Axis const& a) { return a.stride >= axis.stride; });
+  void add(ByteAxis const& axis) {
+    ByteAxis* place =
+        std::find_if(axes_, axes_ + rank_, [&](ByteAxis const& a) { return a.stride >= axis.stride; });
     if (place != axes_ + rank_ && place->stride == axis.stride) {
       place->extent += axis.extent - 1;
     } else {
@@ -26,7 +27,7 @@ class StrideSums {
     if (high < 0) return false;
     if (low <= 0) return true;
     if (rank == 0) return false;
-    Axis const& widest = axes_[rank - 1];
+    ByteAxis const& widest = axes_[rank - 1];
     std::int64_t rest = 0, divisor = widest.stride;
     for (int r = 0; r + 1 < rank; ++r) {
       rest += (axes_[r].extent - 1) * axes_[r].stride;
@@ -41,15 +42,15 @@ class StrideSums {
   }
 
   int rank_ = 0;
-  Axis axes_[2 * max_rank];
+  ByteAxis axes_[2 * max_view_rank];
 };
 }  // namespace
 
-Footprint::Footprint(Array const& array) : data(array.data), run_bytes(data ? array.element_bytes : 0) {
-  Axis sorted[max_rank];
+Footprint::Footprint(ArrayBytes const& array) : data(array.data), run_bytes(data ? array.element_bytes : 0) {
+  ByteAxis sorted[max_view_rank];
   int count = 0;
   for (int r = 0; r < array.rank; ++r) {
-    Axis const& axis = array.axes[r];
+    ByteAxis const& axis = array.axes[r];
     if (axis.extent == 0) run_bytes = 0;
     if (axis.extent <= 1 || axis.stride == 0) continue;
     int place = count++;
@@ -58,7 +59,7 @@ Footprint::Footprint(Array const& array) : data(array.data), run_bytes(data ? ar
   }
   span_bytes = run_bytes;
   for (int r = 0; r < count && !empty(); ++r) {
-    Axis const& axis = sorted[r];
+    ByteAxis const& axis = sorted[r];
     span_bytes += (axis.extent - 1) * axis.stride;
     if (rank == 0 && axis.stride == run_bytes) {
       run_bytes *= axis.extent;

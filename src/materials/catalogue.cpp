@@ -6,7 +6,8 @@
 #include <set>
 
 namespace trowel::detail {
-Catalogue::Catalogue(std::vector<Environment> definition) : environments(std::move(definition)) {
+MaterialCatalogue::MaterialCatalogue(std::vector<Environment> definition)
+    : environments(std::move(definition)) {
   std::set<std::string> names;
   for (Environment const& environment : environments) {
     auto const refuse = [&](std::string const& fault) {
@@ -18,7 +19,8 @@ Catalogue::Catalogue(std::vector<Environment> definition) : environments(std::mo
     std::set<std::string> materials;
     for (std::string const& material : environment.materials) {
       if (!materials.insert(material).second) refuse(fmt::format("lists material '{}' twice", material));
-      if (material_count() == std::numeric_limits<Tag>::max()) refuse("passes the limit of 32767 materials");
+      if (material_count() == std::numeric_limits<SlotTag>::max())
+        refuse("passes the limit of 32767 materials");
       environment_of_material.push_back(static_cast<int>(names.size()) - 1);
     }
   }
@@ -28,14 +30,14 @@ Catalogue::Catalogue(std::vector<Environment> definition) : environments(std::mo
   }
 }
 
-int Catalogue::environment_id(std::string const& name) const {
+int MaterialCatalogue::environment_id(std::string const& name) const {
   for (int e = 0; e < environment_count(); ++e) {
     if (environments[e].name == name) return e;
   }
   throw InvalidArgument(fmt::format("trowel::MaterialMap: no environment is named '{}'", name));
 }
 
-int Catalogue::material_id(int environment, std::string const& name) const {
+int MaterialCatalogue::material_id(int environment, std::string const& name) const {
   int found = -1;
   for (int m = 0; m < material_count(); ++m) {
     if (material_name(m) != name || (environment >= 0 && environment_of_material[m] != environment)) continue;
@@ -52,7 +54,7 @@ int Catalogue::material_id(int environment, std::string const& name) const {
   throw InvalidArgument(fmt::format("trowel::MaterialMap: no material{} is named '{}'", place, name));
 }
 
-std::string const& Catalogue::material_name(int material) const {
+std::string const& MaterialCatalogue::material_name(int material) const {
   int const environment = environment_of_material[material];
   return environments[environment].materials[material - first_material[environment]];
 }

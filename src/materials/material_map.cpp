@@ -15,7 +15,7 @@ MapState::MapState(Queue const& queue, std::vector<Environment> environments)
           to_device(queue, "trowel::materials::list_of_environment", catalogue.list_of_environment)),
       generation_on_device(to_device(queue, "trowel::materials::generation", std::vector{generation})) {}
 
-MapIndex MapState::index(Layout const& of) const {
+MapIndex MapState::index(SlotLayout const& of) const {
   return {{of.tags.data(), environment_of_material.data()},
           of.environment_offsets.data(),
           catalogue.is_nested() ? of.material_offsets.data() : nullptr,
@@ -37,14 +37,14 @@ int FieldStorage::slots() const {
   return finest_level == Level::material ? map->layout.slots : map->layout.environments_end;
 }
 
-Stamp FieldStorage::stamp() const { return map->stamp(); }
+MapStamp FieldStorage::stamp() const { return map->stamp(); }
 
-Array FieldStorage::array() const {
+ArrayBytes FieldStorage::array() const {
   auto const value_bytes = static_cast<std::int64_t>(initial_value.size());
   return {buffer.data, value_bytes, 2, {{slots(), components * value_bytes}, {components, value_bytes}}};
 }
 
-void require_current(Stamp const& stamp, std::string const& label) {
+void require_current(MapStamp const& stamp, std::string const& label) {
   if (stamp.on_host && *stamp.on_host != stamp.taken) {
     throw InvalidArgument(
         fmt::format("trowel: the range of '{}' is outdated by an update of its map", label));
@@ -73,13 +73,13 @@ void require_id(char const* kind, int id, int count) {
 
 MaterialMap::MaterialMap(Queue const& queue, std::int64_t cells, std::vector<Environment> environments)
     : state_(std::make_shared<detail::MapState>(queue, std::move(environments))) {
-  detail::build(queue, *state_, cells, {});
+  detail::build_map(queue, *state_, cells, {});
 }
 
 MaterialMap::MaterialMap(Queue const& queue, CsrArrays const& composition,
                          std::vector<Environment> environments)
     : state_(std::make_shared<detail::MapState>(queue, std::move(environments))) {
-  detail::build(queue, *state_, composition.rows(), composition);
+  detail::build_map(queue, *state_, composition.rows(), composition);
 }
 
 int MaterialMap::cell_count() const { return state_->layout.cells; }

@@ -49,7 +49,8 @@ void require_valid_rows(Queue const& queue, CsrArrays const& rows, int materials
   if (first_bad < rows.rows()) refuse_row(queue, rows, first_bad, materials);
 }
 
-SlotTiles tile_slots(Queue const& queue, MapState const& map, Layout const& layout, std::int64_t partials) {
+SlotTiles tile_slots(Queue const& queue, MapState const& map, SlotLayout const& layout,
+                     std::int64_t partials) {
   SlotTiles tiles{};
   tiles.map = map.index(layout);
   tiles.list_of_environment = map.list_of_environment.data();
@@ -64,12 +65,12 @@ SlotTiles tile_slots(Queue const& queue, MapState const& map, Layout const& layo
 }
 }  // namespace
 
-void build(Queue const& queue, MapState& map, std::int64_t cells, CsrArrays const& rows) {
+void build_map(Queue const& queue, MapState& map, std::int64_t cells, CsrArrays const& rows) {
   require_slots_within_limit("cells", cells);
   require_valid_rows(queue, rows, map.catalogue.material_count());
-  Composition const composition{rows, map.environment_of_material.data(), map.catalogue.material_count()};
+  NextComposition const composition{rows, map.environment_of_material.data(), map.catalogue.material_count()};
 
-  Layout& layout = map.layout;
+  SlotLayout& layout = map.layout;
   layout.cells = static_cast<int>(cells);
   layout.environment_offsets =
       allocate<std::uint32_t>(queue, "trowel::materials::environment_offsets", cells + 1);
@@ -86,7 +87,7 @@ void build(Queue const& queue, MapState& map, std::int64_t cells, CsrArrays cons
   layout.environments_end = static_cast<int>(cells + environment_partials);
   layout.slots = static_cast<int>(cells + partials);
 
-  layout.tags = allocate<Tag>(queue, "trowel::materials::tags", layout.slots);
+  layout.tags = allocate<SlotTag>(queue, "trowel::materials::tags", layout.slots);
   layout.cell_of_partial = allocate<int>(queue, "trowel::materials::cell_of_partial", partials);
   launch(queue, cells,
          TagSlotsKernel{composition, map.index(), layout.tags.data(), layout.cell_of_partial.data()});

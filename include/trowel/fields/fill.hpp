@@ -29,7 +29,7 @@ class FillItem {
 
  private:
   friend class detail::FillBatch;
-  detail::Operand target_;
+  detail::ArrayOperand target_;
   char value_[max_value_bytes];
 };
 

@@ -52,7 +52,7 @@ class FieldView {
 
   value_type* data_ = nullptr;
   int slots_ = 0, components_ = 0;
-  detail::Stamp stamp_;
+  detail::MapStamp stamp_;
 };
 
 /// A value per cell, per environment in a cell and per material in a cell, made by MaterialMap::make_field.

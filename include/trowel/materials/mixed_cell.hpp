@@ -20,7 +20,7 @@ class MixedCell {
   KOKKOS_FORCEINLINE_FUNCTION bool is_mixed() const { return material_count() > 1; }
 
   KOKKOS_FORCEINLINE_FUNCTION int material_count() const {
-    detail::Interval const partials = map_.material_partials(cell_);
+    detail::SlotInterval const partials = map_.material_partials(cell_);
     int count = environments_.end - environments_.begin + partials.end - partials.begin;
     if (partials.begin < partials.end) {
       for (Slot const slot : environments()) count -= slot.material() < 0;
@@ -37,7 +37,7 @@ class MixedCell {
 
   /// The materials of one of this cell's environments; none if the slot is false.
   KOKKOS_FORCEINLINE_FUNCTION detail::SlotRun materials(Slot environment) const {
-    detail::Interval slots{environment.index(), environment.index() + (environment ? 1 : 0)};
+    detail::SlotInterval slots{environment.index(), environment.index() + (environment ? 1 : 0)};
     if (environment && environment.material() < 0) {
       slots = map_.material_partials(cell_);
       while (map_.environment(map_.tags[slots.begin]) != environment.environment()) ++slots.begin;
@@ -60,7 +60,7 @@ class MixedCell {
     for (int slot = environments_.begin; slot < environments_.end; ++slot) {
       if (map_.tags[slot] == material) return map_.slot(slot, cell_);
     }
-    detail::Interval const partials = map_.material_partials(cell_);
+    detail::SlotInterval const partials = map_.material_partials(cell_);
     for (int slot = partials.begin; slot < partials.end; ++slot) {
       if (map_.tags[slot] == material) return map_.slot(slot, cell_);
     }
@@ -70,6 +70,6 @@ class MixedCell {
  private:
   detail::MapIndex map_;
   int cell_;
-  detail::Interval environments_;
+  detail::SlotInterval environments_;
 };
 }  // namespace trowel

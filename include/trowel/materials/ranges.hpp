@@ -20,7 +20,7 @@ class CellRange {
     return {map_, cell};
   }
 
-  detail::Stamp const& stamp() const { return map_.stamp; }
+  detail::MapStamp const& stamp() const { return map_.stamp; }
 
  private:
   detail::MapIndex map_;
@@ -46,7 +46,7 @@ class SlotList {
   /// In all other cells.
   SlotList mixed() const { return {map_, slots_ + pure_, size_ - pure_, 0}; }
 
-  detail::Stamp const& stamp() const { return map_.stamp; }
+  detail::MapStamp const& stamp() const { return map_.stamp; }
 
  private:
   detail::MapIndex map_;
@@ -60,7 +60,7 @@ class SlotList {
 class LevelRange {
  public:
   LevelRange() = default;
-  LevelRange(detail::MapIndex const& map, Level level, detail::Interval slots)
+  LevelRange(detail::MapIndex const& map, Level level, detail::SlotInterval slots)
       : map_(map), level_(level), slots_(slots) {}
 
   KOKKOS_FUNCTION int size() const { return slots_.end - slots_.begin; }
@@ -76,11 +76,11 @@ class LevelRange {
   LevelRange pure() const { return {map_, level_, {slots_.begin, map_.cells}}; }
   LevelRange mixed() const { return {map_, level_, {map_.cells, slots_.end}}; }
 
-  detail::Stamp const& stamp() const { return map_.stamp; }
+  detail::MapStamp const& stamp() const { return map_.stamp; }
 
  private:
   detail::MapIndex map_;
   Level level_ = Level::material;
-  detail::Interval slots_ = {0, 0};
+  detail::SlotInterval slots_ = {0, 0};
 };
 }  // namespace trowel

@@ -8,7 +8,7 @@
 namespace trowel {
 namespace detail {
 /// \throws InvalidArgument if the map has changed since the range was taken.
-void require_current(Stamp const& stamp, std::string const& label);
+void require_current(MapStamp const& stamp, std::string const& label);
 
 template <class Range, class Function>
 struct VisitKernel {

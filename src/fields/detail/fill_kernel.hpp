@@ -8,7 +8,7 @@ namespace trowel::detail {
 struct FillRecord {
   int first, value_bytes, rank;
 
-  KOKKOS_FUNCTION static FillRecord of(Entry entry) {
+  KOKKOS_FUNCTION static FillRecord of(ItemEntry entry) {
     return {entry.record(), entry.details() % 256 + 1, entry.details() / 256};
   }
   int details() const { return rank * 256 + value_bytes - 1; }
@@ -30,12 +30,12 @@ struct FillRecord {
 
 /// The largest power of two, up to a word, that divides all the numbers or-ed into `bits`.
 KOKKOS_INLINE_FUNCTION int common_alignment(std::uint64_t bits) {
-  bits |= sizeof(Word);
+  bits |= sizeof(WideWord);
   return static_cast<int>(bits & (~bits + 1));
 }
 
-KOKKOS_FORCEINLINE_FUNCTION void store_unit(char* place, Word const& word, int bytes) {
-  if (bytes == 16) *reinterpret_cast<Word*>(place) = word;
+KOKKOS_FORCEINLINE_FUNCTION void store_unit(char* place, WideWord const& word, int bytes) {
+  if (bytes == 16) *reinterpret_cast<WideWord*>(place) = word;
   if (bytes == 8) *reinterpret_cast<std::uint64_t*>(place) = word.low;
   if (bytes == 4) *reinterpret_cast<std::uint32_t*>(place) = static_cast<std::uint32_t>(word.low);
   if (bytes == 2) *reinterpret_cast<std::uint16_t*>(place) = static_cast<std::uint16_t>(word.low);
@@ -45,7 +45,7 @@ KOKKOS_FORCEINLINE_FUNCTION void store_unit(char* place, Word const& word, int b
 template <int Capacity>
 struct FillKernel {
   static constexpr char const* label = "trowel::fields::fill";
-  Table<Capacity> table;
+  ItemTable<Capacity> table;
   int cpu_threads;
   bool past_cache;
 
@@ -53,7 +53,7 @@ struct FillKernel {
     if constexpr (on_gpu) {
       auto const tile = static_cast<std::uint32_t>(static_cast<std::uint64_t>(i) / block_size);
       int const thread = static_cast<int>(static_cast<std::uint64_t>(i) % block_size);
-      Entry const entry = table.entry_of_tile(tile);
+      ItemEntry const entry = table.entry_of_tile(tile);
       FillRecord const item = FillRecord::of(entry);
       if (item.rank == 0) {
         fill_words(item, tile - entry.first_tile(), thread);
@@ -80,7 +80,7 @@ struct FillKernel {
   }
 
   /// The 16 bytes that start at byte `phase` of the value.
-  KOKKOS_FORCEINLINE_FUNCTION Word pattern_at(FillRecord const& item, unsigned phase) const {
+  KOKKOS_FORCEINLINE_FUNCTION WideWord pattern_at(FillRecord const& item, unsigned phase) const {
     unsigned const first = item.pattern() + phase / 8, shift = phase % 8 * 8;
     std::uint64_t const a = table.words[first], b = table.words[first + 1];
     if (shift == 0) return {a, b};
@@ -94,13 +94,13 @@ struct FillKernel {
     // Words are counted from a cache line's start, so that a warp writes whole lines.
     int const lead = static_cast<int>(at(item.address()) % 128);
     unsigned const period = item.period(), column = tile % period * block_size + thread;
-    std::int64_t const step = period * block_size * sizeof(Word);
+    std::int64_t const step = period * block_size * sizeof(WideWord);
     std::int64_t offset = tile / period * words_per_thread * step + column * 16 - lead;
-    Word const word = pattern_at(item, (column * 16 + 128 * item.value_bytes - lead) % item.value_bytes);
+    WideWord const word = pattern_at(item, (column * 16 + 128 * item.value_bytes - lead) % item.value_bytes);
     TROWEL_UNROLL
     for (int k = 0; k < words_per_thread; ++k, offset += step) {
       if (offset >= 0 && offset + 16 <= bytes) {
-        *reinterpret_cast<Word*>(data + offset) = word;
+        *reinterpret_cast<WideWord*>(data + offset) = word;
       } else if (offset > -16) {
         for (std::int64_t b = math::max(-offset, 0); b < math::min(bytes - offset, 16); ++b) {
           data[offset + b] = static_cast<char>((b < 8 ? word.low : word.high) >> b % 8 * 8);
@@ -131,7 +131,7 @@ struct FillKernel {
     std::int64_t const run_bytes = at(item.run_bytes());
     std::int64_t bytes = run_bytes;
     for (int axis = 0; axis < item.rank; ++axis) bytes *= at(item.extent(axis));
-    Share const values =
+    ThreadShare const values =
         cpu_share(bytes / item.value_bytes, 4096 / item.value_bytes, index, thread, cpu_threads);
     std::int64_t left = (values.end - values.begin) * item.value_bytes;
     std::int64_t run = values.begin * item.value_bytes / run_bytes;

@@ -4,7 +4,7 @@
 namespace trowel::detail {
 /// The bytes of an array as equal runs of contiguous bytes, with as few axes as describe their places.
 struct Footprint {
-  explicit Footprint(Array const& array);
+  explicit Footprint(ArrayBytes const& array);
 
   bool empty() const { return run_bytes == 0; }
   std::int64_t runs() const;
@@ -13,7 +13,7 @@ struct Footprint {
   std::int64_t run_bytes;
   std::int64_t span_bytes;  ///< from the first byte to the last
   int rank = 0;
-  Axis axes[max_rank];  ///< by rising stride
+  ByteAxis axes[max_view_rank];  ///< by rising stride
 };
 
 bool interleaved_overlap(Footprint const& a, Footprint const& b);

@@ -8,7 +8,7 @@
 
 namespace trowel::detail {
 /// The widest load and store of a GPU thread.
-struct alignas(16) Word {
+struct alignas(16) WideWord {
   std::uint64_t low, high;
 };
 
@@ -21,7 +21,7 @@ inline constexpr int short_table = 96;
 inline constexpr int long_table = max_kernel_bytes / sizeof(std::uint64_t) - 8;
 
 /// One word of an item: where its tiles and its record begin, and 16 bits for the kernel's own use.
-struct Entry {
+struct ItemEntry {
   std::uint64_t bits;
 
   KOKKOS_FUNCTION std::uint32_t first_tile() const { return static_cast<std::uint32_t>(bits); }
@@ -31,13 +31,13 @@ struct Entry {
 
 /// The items' records, of any length, then their entries.
 template <int Capacity>
-struct Table {
+struct ItemTable {
   int items, first_entry;
   std::uint64_t words[Capacity];
 
-  KOKKOS_FORCEINLINE_FUNCTION Entry entry(int item) const { return {words[first_entry + item]}; }
+  KOKKOS_FORCEINLINE_FUNCTION ItemEntry entry(int item) const { return {words[first_entry + item]}; }
 
-  KOKKOS_FORCEINLINE_FUNCTION Entry entry_of_tile(std::uint32_t tile) const {
+  KOKKOS_FORCEINLINE_FUNCTION ItemEntry entry_of_tile(std::uint32_t tile) const {
     int low = 0;
     for (int count = items; count > 1; count -= count / 2) {
       if (entry(low + count / 2).first_tile() <= tile) low += count / 2;
@@ -47,7 +47,7 @@ struct Table {
 };
 
 /// Collects the items of one launch.
-class TableBuilder {
+class ItemTableBuilder {
  public:
   /// A record has at least three words.
   static constexpr int max_items = long_table / 4;
@@ -91,14 +91,14 @@ class TableBuilder {
   std::uint64_t records_[long_table], entries_[max_items];
 };
 
-struct Share {
+struct ThreadShare {
   std::int64_t begin, end;
 };
 
 /// The part of `count` things that a CPU thread takes of an item. Every thread takes an equal part of a long
 /// item, the one that it has in cache from the caller's own loops. Short items go round.
-KOKKOS_INLINE_FUNCTION Share cpu_share(std::int64_t count, std::int64_t least, int item, int thread,
-                                       int threads) {
+KOKKOS_INLINE_FUNCTION ThreadShare cpu_share(std::int64_t count, std::int64_t least, int item, int thread,
+                                             int threads) {
   std::int64_t const parts = math::clamp(count / least, 1, threads);
   std::int64_t const part = parts == threads ? thread : (thread + item) % threads;
   if (part >= parts) return {0, 0};

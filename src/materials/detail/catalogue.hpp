@@ -3,9 +3,9 @@
 
 namespace trowel::detail {
 /// The environments and materials of a map: their names, their ids and the lists that hold their slots.
-struct Catalogue {
+struct MaterialCatalogue {
   /// \throws InvalidArgument
-  explicit Catalogue(std::vector<Environment> definition);
+  explicit MaterialCatalogue(std::vector<Environment> definition);
 
   int environment_count() const { return static_cast<int>(environments.size()); }
   int material_count() const { return static_cast<int>(environment_of_material.size()); }

@@ -5,7 +5,7 @@
 
 namespace trowel::detail {
 /// The materials that each cell is to hold.
-struct Composition {
+struct NextComposition {
   CsrArrays rows;
   int const* environment_of_material;
   int materials;
@@ -55,7 +55,7 @@ struct FindBadRowKernel {
 struct OffsetPartialsKernel {
   static constexpr char const* label = "trowel::materials::offset_partials";
   using value_type = std::uint64_t;
-  Composition composition;
+  NextComposition composition;
   int cells;
   std::uint32_t* environment_offsets;
   int* material_offsets;
@@ -81,9 +81,9 @@ struct OffsetPartialsKernel {
 
 struct TagSlotsKernel {
   static constexpr char const* label = "trowel::materials::tag_slots";
-  Composition composition;
+  NextComposition composition;
   MapIndex map;
-  Tag* tags;
+  SlotTag* tags;
   int* cell_of_partial;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
@@ -91,7 +91,7 @@ struct TagSlotsKernel {
     int environment_slot = map.environment_slots(cell).begin;
     int material_slot = map.material_partials(cell).begin;
     auto const set = [&](int slot, int tag) {
-      tags[slot] = static_cast<Tag>(tag);
+      tags[slot] = static_cast<SlotTag>(tag);
       if (slot != cell) cell_of_partial[slot - map.cells] = cell;
     };
     tags[cell] = no_constituent;

@@ -9,26 +9,26 @@
 #include <type_traits>
 
 namespace trowel::detail {
-inline constexpr int max_rank = 8;
+inline constexpr int max_view_rank = 8;
 
-struct Axis {
+struct ByteAxis {
   std::int64_t extent;
   std::int64_t stride;  ///< in bytes
 };
 
-struct Array {
+struct ArrayBytes {
   char* data = nullptr;
   std::int64_t element_bytes = 0;
   int rank = 0;
-  Axis axes[max_rank];  ///< set up to `rank`
+  ByteAxis axes[max_view_rank];  ///< set up to `rank`
 };
 
 template <class View>
-Array describe(View const& view) {
+ArrayBytes describe_view(View const& view) {
   using Element = typename View::non_const_value_type;
   static_assert(is_reachable<View>, "trowel: the queue cannot reach this View's memory");
   static_assert(std::is_trivially_copyable_v<Element>, "trowel: the value type must be trivially copyable");
-  Array array;
+  ArrayBytes array;
   array.data = reinterpret_cast<char*>(const_cast<Element*>(view.data()));
   array.element_bytes = sizeof(Element);
   array.rank = static_cast<int>(View::rank);
@@ -43,26 +43,26 @@ Array describe(View const& view) {
 class MovingArray {
  public:
   virtual ~MovingArray() = default;
-  virtual Array array() const = 0;
+  virtual ArrayBytes array() const = 0;
 };
 
 /// A View, or a handle whose `storage()` is a MovingArray. The latter is looked at anew by each call, so a
 /// list that holds it can be kept.
-class Operand {
+class ArrayOperand {
  public:
   template <class Target>
-  explicit Operand(Target const& target) {
+  explicit ArrayOperand(Target const& target) {
     if constexpr (Kokkos::is_view<Target>::value) {
-      fixed_ = describe(target);
+      fixed_ = describe_view(target);
     } else {
       moving_ = target.storage();
     }
   }
 
-  Array array() const { return moving_ ? moving_->array() : fixed_; }
+  ArrayBytes array() const { return moving_ ? moving_->array() : fixed_; }
 
  private:
-  Array fixed_;
+  ArrayBytes fixed_;
   std::shared_ptr<MovingArray const> moving_;
 };
 }  // namespace trowel::detail

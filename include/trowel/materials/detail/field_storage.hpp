@@ -32,8 +32,8 @@ struct FieldStorage : MovingArray {
   std::size_t slot_bytes() const { return components * initial_value.size(); }
   int cells() const;
   int slots() const;
-  Stamp stamp() const;
-  Array array() const override;
+  MapStamp stamp() const;
+  ArrayBytes array() const override;
 };
 
 template <class View>

@@ -16,7 +16,7 @@ inline constexpr bool checks_material_views = false;
 #endif
 
 /// Tells whether a map has changed since a view of it was taken.
-struct Stamp {
+struct MapStamp {
   std::uint32_t const* on_device = nullptr;
   std::uint32_t const* on_host = nullptr;
   std::uint32_t taken = 0;
@@ -31,14 +31,14 @@ struct Stamp {
 };
 
 /// What a slot holds: a material's id, `no_constituent`, or the tag of an environment with several materials.
-using Tag = std::int16_t;
+using SlotTag = std::int16_t;
 inline constexpr int no_constituent = -1;
 
 /// Turns an environment's id into its tag, and back.
 KOKKOS_FORCEINLINE_FUNCTION constexpr int flip_environment_tag(int value) { return -2 - value; }
 
 struct SlotTags {
-  Tag const* tags = nullptr;
+  SlotTag const* tags = nullptr;
   int const* environment_of_material = nullptr;
 
   KOKKOS_FORCEINLINE_FUNCTION int environment(int tag) const {
@@ -52,7 +52,7 @@ struct SlotTags {
   }
 };
 
-struct Interval {
+struct SlotInterval {
   int begin, end;
 };
 
@@ -64,16 +64,16 @@ struct MapIndex : SlotTags {
   int const* material_offsets = nullptr;  ///< likewise, from `environments_end`; null if none can exist
   int const* cell_of_partial = nullptr;   ///< per slot from `cells` on
   int cells = 0, environments_end = 0;
-  Stamp stamp;
+  MapStamp stamp;
 
-  KOKKOS_FORCEINLINE_FUNCTION Interval environment_slots(int cell) const {
+  KOKKOS_FORCEINLINE_FUNCTION SlotInterval environment_slots(int cell) const {
     std::uint32_t const begin = environment_offsets[cell], end = environment_offsets[cell + 1];
     bool const sole = begin & sole_environment_bit;
     return {sole ? cell : static_cast<int>(begin),
             sole ? cell + 1 : static_cast<int>(end & ~sole_environment_bit)};
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Interval material_partials(int cell) const {
+  KOKKOS_FORCEINLINE_FUNCTION SlotInterval material_partials(int cell) const {
     if (!material_offsets) return {0, 0};
     return {environments_end + material_offsets[cell], environments_end + material_offsets[cell + 1]};
   }

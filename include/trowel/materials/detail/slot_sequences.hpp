@@ -8,7 +8,7 @@ struct SequenceEnd {};
 /// Consecutive slots of one cell. It is its own iterator.
 class SlotRun {
  public:
-  KOKKOS_FORCEINLINE_FUNCTION SlotRun(SlotTags const& tags, int cell, Interval slots)
+  KOKKOS_FORCEINLINE_FUNCTION SlotRun(SlotTags const& tags, int cell, SlotInterval slots)
       : tags_(tags), cell_(cell), slots_(slots) {}
 
   KOKKOS_FORCEINLINE_FUNCTION int size() const { return slots_.end - slots_.begin; }
@@ -23,14 +23,14 @@ class SlotRun {
  private:
   SlotTags tags_;
   int cell_;
-  Interval slots_;
+  SlotInterval slots_;
 };
 
 /// The materials of one cell by rising id: each environment's slot, or the partials that it is divided into.
 class MaterialSequence {
  public:
-  KOKKOS_FORCEINLINE_FUNCTION MaterialSequence(SlotTags const& tags, int cell, Interval environments,
-                                               Interval partials)
+  KOKKOS_FORCEINLINE_FUNCTION MaterialSequence(SlotTags const& tags, int cell, SlotInterval environments,
+                                               SlotInterval partials)
       : tags_(tags), cell_(cell), environments_(environments), partials_(partials) {}
 
   KOKKOS_FORCEINLINE_FUNCTION MaterialSequence begin() const { return *this; }
@@ -57,6 +57,6 @@ class MaterialSequence {
 
   SlotTags tags_;
   int cell_;
-  Interval environments_, partials_;
+  SlotInterval environments_, partials_;
 };
 }  // namespace trowel::detail

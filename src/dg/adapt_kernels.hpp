@@ -2,7 +2,7 @@
 #pragma once
 #include <trowel/dg/tree.hpp>
 
-namespace trowel::detail {
+namespace trowel::dg::detail {
 struct UniformKeysKernel {
   static constexpr char const* label = "trowel::dg::uniform_keys";
   MortonCurve curve;
@@ -16,9 +16,9 @@ struct UniformKeysKernel {
 
 struct MarkBoxKernel {
   static constexpr char const* label = "trowel::dg::mark_box";
-  dg::Tree tree;
-  dg::Box box;
-  Span<dg::Mark> marks;
+  Tree tree;
+  Box box;
+  Span<Mark> marks;
 
   KOKKOS_FUNCTION void operator()(std::int64_t element) const {
     Real3 const center = tree.center(static_cast<int>(element));
@@ -26,24 +26,23 @@ struct MarkBoxKernel {
     for (int axis = 0; axis < tree.dimension(); ++axis) {
       is_inside = is_inside && box.lower[axis] < center[axis] && center[axis] < box.upper[axis];
     }
-    marks(element) = is_inside ? dg::Mark::refine : dg::Mark::keep;
+    marks(element) = is_inside ? Mark::refine : Mark::keep;
   }
 };
 
 /// Marks the elements that have a finer neighbour which is to be split, and counts them.
 struct SpreadRefinementKernel {
   static constexpr char const* label = "trowel::dg::spread_refinement";
-  dg::Tree tree;
-  Span<dg::Mark const> marks;
-  Span<dg::Mark> spread;
+  Tree tree;
+  Span<Mark const> marks;
+  Span<Mark> spread;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i, std::int64_t& added) const {
     int const element = static_cast<int>(i);
-    dg::Mark mark = marks(element);
-    if (mark != dg::Mark::refine) {
+    Mark mark = marks(element);
+    if (mark != Mark::refine) {
       tree.for_each_neighbor(element, [&](int other) {
-        if (marks(other) == dg::Mark::refine && tree.level(other) > tree.level(element))
-          mark = dg::Mark::refine;
+        if (marks(other) == Mark::refine && tree.level(other) > tree.level(element)) mark = Mark::refine;
       });
     }
     added += mark != marks(element);
@@ -56,20 +55,20 @@ struct SettleMarksKernel {
   static constexpr char const* label = "trowel::dg::settle_marks";
   /// Counted for an element that cannot be split; more than any tree has.
   static constexpr std::int64_t too_deep = std::int64_t{1} << 32;
-  dg::Tree tree;
-  Span<dg::Mark const> marks;
-  Span<dg::Mark> settled;
+  Tree tree;
+  Span<Mark const> marks;
+  Span<Mark> settled;
 
   KOKKOS_FUNCTION bool can_merge(int first, int level) const {
     int const end = first + (1 << tree.dimension());
     if (level == 0 || first < 0 || end > tree.element_count()) return false;
     bool can = true;
     for (int sibling = first; can && sibling < end; ++sibling) {
-      can = marks(sibling) == dg::Mark::coarsen && tree.level(sibling) == level;
+      can = marks(sibling) == Mark::coarsen && tree.level(sibling) == level;
     }
     for (int sibling = first; can && sibling < end; ++sibling) {
       tree.for_each_neighbor(sibling, [&](int other) {
-        can = can && tree.level(other) + (marks(other) == dg::Mark::refine) <= level;
+        can = can && tree.level(other) + (marks(other) == Mark::refine) <= level;
       });
     }
     return can;
@@ -79,14 +78,14 @@ struct SettleMarksKernel {
     MortonCurve const curve{tree.dimension()};
     int const element = static_cast<int>(i), level = tree.level(element);
     int const child = curve.which_child(TreeAccess::keys(tree)(element));
-    if (marks(element) == dg::Mark::refine) {
-      settled(element) = dg::Mark::refine;
+    if (marks(element) == Mark::refine) {
+      settled(element) = Mark::refine;
       count += level == curve.max_level() ? too_deep : curve.children();
-    } else if (marks(element) == dg::Mark::coarsen && can_merge(element - child, level)) {
-      settled(element) = dg::Mark::coarsen;
+    } else if (marks(element) == Mark::coarsen && can_merge(element - child, level)) {
+      settled(element) = Mark::coarsen;
       count += child == 0;
     } else {
-      settled(element) = dg::Mark::keep;
+      settled(element) = Mark::keep;
       ++count;
     }
   }
@@ -96,7 +95,7 @@ struct AdaptKeysKernel {
   static constexpr char const* label = "trowel::dg::adapt_keys";
   MortonCurve curve;
   Span<CellKey const> keys;
-  Span<dg::Mark const> marks;
+  Span<Mark const> marks;
   Span<CellKey> adapted;
 
   KOKKOS_FUNCTION void operator()(std::int64_t element, std::int64_t& next, bool is_final) const {
@@ -105,13 +104,13 @@ struct AdaptKeysKernel {
       ++next;
     };
     CellKey const cell = keys(element);
-    if (marks(element) == dg::Mark::keep) {
+    if (marks(element) == Mark::keep) {
       emit(cell);
-    } else if (marks(element) == dg::Mark::refine) {
+    } else if (marks(element) == Mark::refine) {
       for (int child = 0; child < curve.children(); ++child) emit(curve.child(cell, child));
     } else if (curve.which_child(cell) == 0) {
       emit(MortonCurve::key(MortonCurve::anchor(cell), MortonCurve::level(cell) - 1));
     }
   }
 };
-}  // namespace trowel::detail
+}  // namespace trowel::dg::detail

@@ -10,24 +10,23 @@
 #include <algorithm>
 #include <limits>
 
-namespace trowel::detail {
+namespace trowel::dg::detail {
 struct FirstBadMortarKernel {
   static constexpr char const* label = "trowel::dg::check_mortars";
-  Span<dg::Mortar const> mortars;
+  Span<Mortar const> mortars;
   int dimension, element_count;
 
   KOKKOS_FUNCTION bool is_element(int index) const { return 0 <= index && index < element_count; }
 
   KOKKOS_FUNCTION void operator()(std::int64_t m, std::int64_t& first) const {
-    dg::Mortar const& mortar = mortars(m);
+    Mortar const& mortar = mortars(m);
     bool is_good =
         dimension > 1 && is_element(mortar.large) && 0 <= mortar.face && mortar.face < 2 * dimension;
-    for (int s = 0; s < dg::small_face_count(dimension); ++s)
-      is_good = is_good && is_element(mortar.small[s]);
+    for (int s = 0; s < small_face_count(dimension); ++s) is_good = is_good && is_element(mortar.small[s]);
     if (!is_good && m < first) first = m;
   }
 };
-}  // namespace trowel::detail
+}  // namespace trowel::dg::detail
 
 namespace trowel::dg {
 namespace {
@@ -57,23 +56,44 @@ basis::Matrix forward_matrix(int degree) {
   return basis::interpolation_matrix(nodes, halves);
 }
 
+detail::ProlongShape prolong_shape(int dimension, int n, MortarValues const& traces) {
+  constexpr int scratch_values = detail::max_scratch_bytes / sizeof(double);
+  // A result of this size would leave the cache before its next use anyway.
+  constexpr std::size_t streaming_values = std::size_t{4} << 20;
+  int const variables = traces.extent_int(3), lines = dimension == 3 ? n : 1;
+  int const mortar_size = traces.extent_int(1) * traces.extent_int(2) * variables;
+  int const halved_per_variable = dimension == 3 ? 2 * n * n : 0;
+  int const chunk = std::min(variables, scratch_values / std::max(1, halved_per_variable));
+
+  // A GPU wants a line of a large face for each thread, and a CPU a few cache lines to fetch ahead.
+  int const lines_wanted = detail::on_gpu ? detail::block_size : 16;
+  int const batch = std::max(1, std::min(lines_wanted / (lines * variables),
+                                         scratch_values / std::max(1, halved_per_variable * chunk)));
+  int const halved_size = batch * halved_per_variable * chunk;
+  bool const streams = !detail::on_gpu && traces.size() >= streaming_values &&
+                       reinterpret_cast<std::uintptr_t>(traces.data()) % 16 == 0 &&
+                       batch * mortar_size <= scratch_values - halved_size;
+  return {dimension, variables, mortar_size, batch, streams ? 64 : 1, chunk, halved_size, streams};
+}
+
 /// Launches the kernel that is compiled for the matrix's size, trying each from `N` down.
 template <int N>
 void launch_prolong(Queue const& queue, MortarPlan const& plan, basis::Matrix const& forward,
                     double const* device_forward, ConstState const& u, MortarValues const& traces) {
-  int const n = forward.columns(), count = traces.extent_int(0), variables = u.extent_int(2);
+  int const n = forward.columns(), count = traces.extent_int(0);
   if constexpr (N > 0) {
     if (n != N) return launch_prolong<(N > 2 ? N - 1 : 0)>(queue, plan, forward, device_forward, u, traces);
   }
-  int const threads = N > 0 ? detail::block_size : 64;
-  int const batch = std::max(1, threads / (2 * n * variables));
-  detail::ProlongKernel<N> kernel{
-      u.data(), traces.data(), plan.mortars().data(), count, batch, plan.dimension(),
-      n,        variables,     device_forward,        {}};
-  std::copy_n(forward.values().begin(), 2 * N * N, kernel.constants.data());
-  detail::launch_teams(
-      queue, {detail::ceil_div(count, batch), threads, 1, kernel.scratch_bytes(detail::on_gpu ? threads : 1)},
-      kernel);
+  auto const shape = prolong_shape(plan.dimension(), n, traces);
+  detail::launch_teams(queue,
+                       {detail::ceil_div<std::int64_t>(count, shape.batch * shape.rounds), detail::block_size,
+                        1, shape.scratch_bytes()},
+                       detail::ProlongKernel<N>{u.data(),
+                                                traces.data(),
+                                                plan.mortars().data(),
+                                                count,
+                                                shape,
+                                                {forward.values(), device_forward, n}});
 }
 }  // namespace
 

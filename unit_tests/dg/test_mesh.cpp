@@ -181,7 +181,9 @@ TEST(Prolong, agrees_with_the_reference) {
     expect_reference_traces(dimension, 3, 0, 7);
     expect_reference_traces(dimension, 20, 2, 6);
   }
-  expect_reference_traces(2, MortarPlan::max_degree, 3, 4);
+  expect_reference_traces(3, MortarPlan::max_degree, 3, 2);
+  expect_reference_traces(2, 1, 9, 120001);  // large enough for a CPU to write past its cache
+  expect_reference_traces(3, 1, 9, 30001);
 }
 
 // The polynomial has no symmetry, so swapped axes, halves or sides all show.
@@ -233,7 +235,7 @@ TEST(Prolong, bad_input_is_refused) {
     return MortarPlan(queue, dimension, degree, 5, to_device(queue, "list", std::vector<Mortar>{{}, second}));
   };
   test::expect_refusal([&] { plan_with(3, 0, {}); }, {"degree 0"});
-  test::expect_refusal([&] { plan_with(3, 64, {}); }, {"degree 64", "63"});
+  test::expect_refusal([&] { plan_with(3, 32, {}); }, {"degree 32", "31"});
   test::expect_refusal([&] { plan_with(4, 3, {}); }, {"dimension 4"});
   test::expect_refusal([&] { plan_with(1, 3, {}); }, {"mortar 0", "2D or 3D"});
   test::expect_refusal([&] { plan_with(3, 3, {5, 0, {}}); }, {"mortar 1", "list", "element 5"});

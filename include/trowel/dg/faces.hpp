@@ -1,5 +1,7 @@
 // How elements meet. Face 2 k of an element is its lower one along axis k, and face 2 k + 1 its upper one.
 #pragma once
+#include <trowel/dg/detail/namespace.hpp>
+
 #include <Kokkos_Macros.hpp>
 
 #include <cstdint>

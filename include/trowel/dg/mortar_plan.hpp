@@ -12,7 +12,7 @@ class Tree;
 /// Shares the list of mortars: do not change it while the plan lives.
 class MortarPlan {
  public:
-  static constexpr int max_degree = 63;
+  static constexpr int max_degree = 31;
 
   /// Allocates, and waits for `queue`.
   /// \throws InvalidArgument if `degree` is outside [1, max_degree], if a mortar names an element outside

@@ -4,7 +4,7 @@
 #include <trowel/dg/detail/morton.hpp>
 #include <trowel/dg/faces.hpp>
 
-namespace trowel::detail {
+namespace trowel::dg::detail {
 struct TreeAccess;
 }
 
@@ -112,9 +112,9 @@ class Tree {
 };
 }  // namespace trowel::dg
 
-namespace trowel::detail {
+namespace trowel::dg::detail {
 /// The module's own way to a tree's keys, whose encoding is no promise.
 struct TreeAccess {
-  KOKKOS_FUNCTION static Span<CellKey const> const& keys(dg::Tree const& tree) { return tree.keys_; }
+  KOKKOS_FUNCTION static Span<CellKey const> const& keys(Tree const& tree) { return tree.keys_; }
 };
-}  // namespace trowel::detail
+}  // namespace trowel::dg::detail

@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-namespace trowel::detail {
+namespace trowel::dg::detail {
 /// A cell's anchor above its level, so that the keys of a tree's elements ascend along the curve.
 using CellKey = std::uint64_t;
 
@@ -49,15 +49,14 @@ struct MortonCurve {
 
   /// The cell of equal level across `face`, where the domain is periodic.
   KOKKOS_FUNCTION constexpr CellKey across(CellKey cell, int face) const {
-    std::uint64_t const bits = axis_bits(dg::axis_of(face)), step = span(level(cell)) << dg::axis_of(face);
+    std::uint64_t const bits = axis_bits(axis_of(face)), step = span(level(cell)) << axis_of(face);
     // With the other axes' bits all set, or all clear, a carry or a borrow passes through them.
-    std::uint64_t const moved =
-        dg::is_upper(face) ? (anchor(cell) | ~bits) + step : (anchor(cell) & bits) - step;
+    std::uint64_t const moved = is_upper(face) ? (anchor(cell) | ~bits) + step : (anchor(cell) & bits) - step;
     return key((moved & bits) | (anchor(cell) & ~bits), level(cell));
   }
 
   KOKKOS_FUNCTION constexpr bool is_on_border(CellKey cell, int face) const {
-    return (anchor(dg::is_upper(face) ? across(cell, face) : cell) & axis_bits(dg::axis_of(face))) == 0;
+    return (anchor(is_upper(face) ? across(cell, face) : cell) & axis_bits(axis_of(face))) == 0;
   }
 
   /// How many cells of its level lie below `cell` along `axis`.
@@ -90,4 +89,4 @@ KOKKOS_INLINE_FUNCTION int find_element(CellKey const* keys, int count, CellKey 
   }
   return low;
 }
-}  // namespace trowel::detail
+}  // namespace trowel::dg::detail

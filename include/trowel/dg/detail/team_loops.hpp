@@ -1,23 +1,36 @@
 #pragma once
 #include <trowel/core/detail/launch.hpp>
+#include <trowel/dg/detail/namespace.hpp>
 
-namespace trowel::detail {
-/// Calls `body(row, column)` for all pairs, in no order. Neighbouring GPU threads get neighbouring columns,
-/// however few a row has; a CPU runs two plain loops.
+// Unlike `omp simd`, this leaves the local arrays of the loop's body in registers.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
+#define TROWEL_INDEPENDENT _Pragma("GCC ivdep")
+#else
+#define TROWEL_INDEPENDENT
+#endif
+
+namespace trowel::dg::detail {
+/// Calls `body(i, j, k)` for all triples, in no order. Neighbouring GPU threads get neighbouring k, however
+/// few there are; a CPU runs three plain loops, and vectorises the last.
 template <class Body>
-KOKKOS_FORCEINLINE_FUNCTION void for_each_pair(Team const& team, int rows, int columns, Body const& body) {
+KOKKOS_FORCEINLINE_FUNCTION void for_each_triple(Team const& team, int is, int js, int ks, Body const& body) {
   if constexpr (on_gpu) {
-    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, rows * columns), [&](int item) {
-      int const row = static_cast<int>(static_cast<unsigned>(item) / static_cast<unsigned>(columns));
-      body(row, item - row * columns);
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, is * js * ks), [&](int item) {
+      unsigned const row = static_cast<unsigned>(item) / ks, i = row / js;
+      body(static_cast<int>(i), static_cast<int>(row - i * js), static_cast<int>(item - row * ks));
     });
   } else {
-    for (int row = 0; row < rows; ++row) {
-#ifndef __CUDACC__
-#pragma GCC ivdep
-#endif
-      for (int column = 0; column < columns; ++column) body(row, column);
+    for (int i = 0; i < is; ++i) {
+      for (int j = 0; j < js; ++j) {
+        TROWEL_INDEPENDENT
+        for (int k = 0; k < ks; ++k) body(i, j, k);
+      }
     }
   }
 }
-}  // namespace trowel::detail
+
+/// Orders the team's use of its scratch. A CPU's team is one thread.
+KOKKOS_FORCEINLINE_FUNCTION void synchronize(Team const& team) {
+  if constexpr (on_gpu) team.team_barrier();
+}
+}  // namespace trowel::dg::detail

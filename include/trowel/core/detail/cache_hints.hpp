@@ -1,0 +1,37 @@
+// What a CPU kernel can tell its caches. None of it changes a result.
+#pragma once
+#include <trowel/core/detail/kokkos_compat.hpp>
+
+#if defined(__SSE2__) && !TROWEL_DEVICE_PASS
+#include <emmintrin.h>
+#define TROWEL_STREAMING_STORES 1
+#else
+#define TROWEL_STREAMING_STORES 0
+#endif
+
+namespace trowel::detail {
+/// Starts to load `count` values that will soon be read.
+KOKKOS_FORCEINLINE_FUNCTION void prefetch_values([[maybe_unused]] double const* values,
+                                                 [[maybe_unused]] int count) {
+#if !TROWEL_DEVICE_PASS
+  for (int i = 0; i < count - 1; i += 8) __builtin_prefetch(values + i);
+  __builtin_prefetch(values + count - 1);
+#endif
+}
+
+/// Copies an even `count` of values to a `target` that is aligned to 16 bytes, without first reading the
+/// target into the cache. Call end_streaming() before the kernel returns.
+KOKKOS_FORCEINLINE_FUNCTION void stream_values(double const* source, double* target, int count) {
+#if TROWEL_STREAMING_STORES
+  for (int i = 0; i < count; i += 2) _mm_stream_pd(target + i, _mm_loadu_pd(source + i));
+#else
+  for (int i = 0; i < count; ++i) target[i] = source[i];
+#endif
+}
+
+KOKKOS_FORCEINLINE_FUNCTION void end_streaming() {
+#if TROWEL_STREAMING_STORES
+  _mm_sfence();
+#endif
+}
+}  // namespace trowel::detail

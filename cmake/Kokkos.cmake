@@ -1,5 +1,5 @@
 # Provides Kokkos::kokkos, from the first of: the parent project, an installation, a source folder that the
-# user names, the distribution's source package. Sets TROWEL_BACKEND.
+# user names, the distribution's source package. Sets TROWEL_BACKEND and TROWEL_KOKKOS_VERSION.
 
 include(${CMAKE_CURRENT_LIST_DIR}/KokkosInstallation.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/KokkosSource.cmake)
@@ -38,4 +38,6 @@ find_file(trowel_kokkos_config_header KokkosCore_config.h PATHS ${trowel_kokkos_
 file(STRINGS "${trowel_kokkos_config_header}" trowel_kokkos_options REGEX "^#define KOKKOS_ENABLE_")
 list(TRANSFORM trowel_kokkos_options REPLACE "^#define KOKKOS_ENABLE_([A-Z_]+).*" "\\1")
 trowel_default_backend(TROWEL_BACKEND ${trowel_kokkos_options})
+file(STRINGS "${trowel_kokkos_config_header}" TROWEL_KOKKOS_VERSION REGEX "^#define KOKKOS_VERSION ")
+string(REGEX MATCH "[0-9]+" TROWEL_KOKKOS_VERSION "${TROWEL_KOKKOS_VERSION}")
 message(STATUS "Trowel: the back end is ${TROWEL_BACKEND}")

@@ -18,7 +18,9 @@ struct Counting {
     tools::set_begin_parallel_for_callback(launch);
     tools::set_begin_parallel_reduce_callback(launch);
     tools::set_begin_parallel_scan_callback(launch);
-    tools::set_allocate_data_callback([](auto...) { ++seen.allocations; });
+    // On CUDA, Kokkos 4 asks for 0 bytes of level-1 scratch at every launch of teams.
+    tools::set_allocate_data_callback(
+        [](auto, auto, auto, std::uint64_t bytes) { seen.allocations += bytes > 0; });
     tools::set_begin_deep_copy_callback([](auto...) { ++seen.copies; });
     tools::set_begin_fence_callback([](char const* label, auto...) {
       if (!std::strstr(label, "Profile Tool Fence")) ++seen.fences;  // The counting itself causes those.

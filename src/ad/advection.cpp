@@ -1,4 +1,3 @@
-#define TROWEL_AD_TUNE
 #include <trowel/ad/advection.hpp>
 #include <trowel/ad/evaluate.hpp>
 
@@ -38,7 +37,7 @@ void require_shape(char const* name, DualArray<double const, Rank> const& array,
   std::copy(extents.begin(), extents.end(), needed.extents);
   needed.derivatives = residual.derivative_count();
   throw InvalidArgument(fmt::format("{}: got {} {}, need {} for residual {}", advection_label, name,
-                                    describe(array.info()), describe(detail::ArrayInfo{"", nullptr, needed}),
+                                    describe(array.info()), describe(detail::ArrayInfo{nullptr, needed}),
                                     describe(residual.info())));
 }
 }  // namespace

@@ -8,7 +8,7 @@
 namespace trowel::ad::detail {
 namespace {
 /// Up to this many derivatives, an element is too short for the lanes of a GPU to read together.
-int few_derivatives() { return getenv("AD_FEW") ? atoi(getenv("AD_FEW")) : 3; }
+constexpr int few_derivatives = 3;
 
 /// Column-major elements, in one plane for each derivative and a last one for the values.
 Layout planar(Layout shape) {
@@ -53,21 +53,22 @@ Layout packed(Layout shape) {
 }
 
 Layout preferred(Layout shape) {
-  return trowel::detail::on_gpu && shape.derivatives <= few_derivatives() ? planar(shape) : packed(shape);
+  return trowel::detail::on_gpu && shape.derivatives <= few_derivatives ? planar(shape) : packed(shape);
 }
 
-std::size_t scalar_count(std::string const& label, Layout const& layout) {
-  std::size_t count = std::size_t{1} + layout.derivatives;
+std::size_t bytes_of(std::string const& label, Layout const& layout, std::size_t scalar_bytes) {
+  std::size_t bytes = scalar_bytes * (std::size_t{1} + layout.derivatives);
   for (int axis = 0; axis < layout.rank; ++axis)
-    count = trowel::detail::allocation_bytes(label, {count, static_cast<std::size_t>(layout.extents[axis])});
-  return count;
+    bytes = trowel::detail::allocation_bytes(label, {bytes, static_cast<std::size_t>(layout.extents[axis])});
+  return bytes;
 }
 
 std::string describe(ArrayInfo const& array) {
+  std::string const label = array.owned.label();
   std::string extents;
   for (int axis = 0; axis < array.layout.rank; ++axis)
     extents += fmt::format("{}{}", axis > 0 ? " x " : "", array.layout.extents[axis]);
-  return fmt::format("{}({}, {} derivatives)", array.label.empty() ? "" : fmt::format("'{}' ", array.label),
-                     extents, array.layout.derivatives);
+  return fmt::format("{}({}, {} derivatives)", label.empty() ? "" : fmt::format("'{}' ", label), extents,
+                     array.layout.derivatives);
 }
 }  // namespace trowel::ad::detail

@@ -8,7 +8,6 @@
 
 namespace trowel::ad::detail {
 namespace {
-int knob(char const* name, int otherwise) { return getenv(name) ? atoi(getenv(name)) : otherwise; }
 constexpr int warp = 32;
 constexpr std::int64_t int_limit = std::numeric_limits<int>::max();
 
@@ -52,19 +51,17 @@ int checked_derivatives(char const* label, std::int64_t cells, Operands const& o
 bool lies_cells_fastest(Operands const& operands) {
   Layout const& largest =
       std::max_element(operands.begin(), operands.end(), [](auto const& a, auto const& b) {
-        auto const numbers = [](Layout const& layout) {
-          return layout.rank == 0 ? 0 : layout.elements() * (layout.derivatives + 1);
-        };
+        auto const numbers = [](Layout const& layout) { return layout.rank == 0 ? 0 : layout.numbers(); };
         return numbers(a.array.layout) < numbers(b.array.layout);
       })->array.layout;
   return largest.strides[0] == 1;
 }
 
 int chunk_width(int derivatives, Operands const& operands) {
-  if (on_gpu) return knob("AD_W", derivatives >= 2 ? 2 : 1);
   bool const vectors_fit = std::all_of(operands.begin(), operands.end(), [](Operand const& operand) {
     return operand.array.layout.derivatives == 0 || operand.array.layout.derivative_stride == 1;
   });
+  if (on_gpu) return vectors_fit && derivatives >= 2 ? 2 : 1;
   return !vectors_fit ? 1 : derivatives >= 8 ? 8 : derivatives >= 4 ? 4 : 1;
 }
 
@@ -120,16 +117,14 @@ Schedule make_schedule(char const* label, std::int64_t cells, std::int64_t rows,
   schedule.width = chunk_width(schedule.derivatives, all);
   if (cells == 0 || rows == 0) return schedule;
 
-  schedule.flat = knob("AD_FLAT", 0);
-  schedule.prefetch = knob("AD_PF", 32);
-  int const block = knob("AD_BLOCK", trowel::detail::block_size);
+  constexpr int block = trowel::detail::block_size;
   schedule.cells_fastest = on_gpu && lies_cells_fastest(all);
-  schedule.slabs =
-      on_gpu ? std::max(1, ceil_div(schedule.derivatives, knob("AD_SLAB", 32) * schedule.width)) : 1;
+  schedule.slabs = on_gpu ? std::max(1, ceil_div(schedule.derivatives, warp * schedule.width)) : 1;
   schedule.cells_per_team = 1;
   auto const lanes_per_cell = [&] { return schedule.rows * schedule.tile(0).chunks; };
-  if (on_gpu) schedule.cells_per_team = std::max(schedule.cells_fastest ? warp : 1, block / lanes_per_cell());
-  if (!on_gpu) schedule.cells_per_team = std::max<int>(1, 16 / rows);
+  // A GPU team fills a block; a CPU team takes enough rows to pay for its start.
+  schedule.cells_per_team = on_gpu ? std::max(schedule.cells_fastest ? warp : 1, block / lanes_per_cell())
+                                   : std::max(1, 16 / schedule.rows);
   schedule.shape.scratch_bytes = fit_to_scratch(schedule, all);
 
   schedule.shape.teams = ceil_div(cells, schedule.cells_per_team) * schedule.slabs;

@@ -39,12 +39,12 @@ template <class T>
 void launch_copy(Queue const& queue, ArrayInfo const& from, ArrayInfo const& to) {
   CopyNumbersKernel<T> const kernel{static_cast<T const*>(from.values),
                                     static_cast<T*>(const_cast<void*>(to.values)), from.layout, to.layout};
-  trowel::detail::launch(queue, to.layout.elements() * (to.layout.derivatives + 1), kernel);
+  trowel::detail::launch(queue, to.layout.numbers(), kernel);
 }
 
 template <class T>
 ArrayInfo packed_in(Span<T> const& numbers, Layout const& shape) {
-  return {"", numbers.size() == 0 ? nullptr : numbers.data() + shape.derivatives, packed(shape)};
+  return {numbers.size() == 0 ? nullptr : numbers.data() + shape.derivatives, packed(shape)};
 }
 }  // namespace
 
@@ -72,7 +72,7 @@ void Transfer<T>::copy_values(Queue const& queue, ArrayInfo const& from, Span<T>
 
 template <class T>
 void Transfer<T>::upload(Queue const& queue, std::vector<T> const& numbers, ArrayInfo const& to) {
-  std::size_t const needed = scalar_count(to.label, to.layout);
+  std::size_t const needed = to.layout.numbers();
   if (numbers.size() != needed) {
     throw InvalidArgument(fmt::format("trowel::ad::upload: got {} numbers, need {} for {}", numbers.size(),
                                       needed, describe(to)));
@@ -84,7 +84,7 @@ void Transfer<T>::upload(Queue const& queue, std::vector<T> const& numbers, Arra
 
 template <class T>
 std::vector<T> Transfer<T>::download(Queue const& queue, ArrayInfo const& from) {
-  auto const buffer = allocate<T>(queue, "trowel::ad::download", scalar_count(from.label, from.layout));
+  auto const buffer = allocate<T>(queue, "trowel::ad::download", from.layout.numbers());
   launch_copy<T>(queue, from, packed_in(buffer, from.layout));
   return to_host(queue, buffer);
 }

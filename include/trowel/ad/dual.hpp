@@ -68,7 +68,8 @@ class Dual {
   static constexpr int size = N;
 
   /// Zero.
-  Dual() = default;
+  KOKKOS_FORCEINLINE_FUNCTION constexpr Dual() noexcept {
+  }  // Defaulted, it crashes GCC 12 in a member initialiser.
 
   /// A constant: its derivatives are zero.
   template <class S, detail::IfConstant<S, T> = 0>
@@ -204,6 +205,17 @@ class Dual {
   KOKKOS_FUNCTION void operator+=(S const volatile& other) volatile {
     Dual const sum = Dual(*this) + Dual(other);
     *this = sum;
+  }
+  template <class S, std::enable_if_t<std::is_same_v<S, Dual>, int> = 0>
+  KOKKOS_FUNCTION void operator*=(S const volatile& other) volatile {
+    Dual const product = Dual(*this) * Dual(other);
+    *this = product;
+  }
+  KOKKOS_FUNCTION friend bool operator<(Dual const volatile& a, Dual const volatile& b) {
+    return a.value_ < b.value_;
+  }
+  KOKKOS_FUNCTION friend bool operator>(Dual const volatile& a, Dual const volatile& b) {
+    return a.value_ > b.value_;
   }
 #endif
 

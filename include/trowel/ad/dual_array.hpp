@@ -44,8 +44,8 @@ class DualArray {
   /// \throws InvalidArgument if an extent or `derivatives` is negative or 2³¹ or more; OutOfMemory
   DualArray(Queue const& queue, std::string const& label, PerIndex const& extents, int derivatives)
       : layout_(detail::preferred(detail::checked_shape(label, Rank, extents.numbers_.data(), derivatives))),
-        owned_(allocate<std::remove_const_t<T>>(queue, label, detail::scalar_count(label, layout_))),
-        values_(owned_.size() == 0 ? nullptr : owned_.data() - layout_.first_derivative) {}
+        owned_(allocate<char>(queue, label, detail::bytes_of(label, layout_, sizeof(T)))),
+        values_(size() == 0 ? nullptr : reinterpret_cast<T*>(owned_.data()) - layout_.first_derivative) {}
 
   /// Wraps a View of constants, in any layout. Like all that wrap, it does not keep the memory alive.
   template <class View, IfView<View, Rank> = 0>
@@ -108,7 +108,7 @@ class DualArray {
   }
 
   /// For Trowel's own use.
-  detail::ArrayInfo info() const { return {label(), values_, layout_}; }
+  detail::ArrayInfo info() const { return {values_, layout_, owned_}; }
 
  private:
   template <class, int>
@@ -120,14 +120,14 @@ class DualArray {
                   "trowel::DualArray: kernels cannot reach this View's memory");
     std::int64_t extents[Rank];
     for (int axis = 0; axis < Rank; ++axis) extents[axis] = static_cast<std::int64_t>(view.extent(axis));
-    detail::Layout layout = detail::checked_shape(view.label(), Rank, extents, derivatives);
+    detail::Layout layout = detail::checked_shape("", Rank, extents, derivatives);
     for (int axis = 0; axis < Rank; ++axis)
       layout.strides[axis] = static_cast<std::int64_t>(view.stride(axis));
     return layout;
   }
 
   detail::Layout layout_;
-  Span<T> owned_;
+  Span<char> owned_;
   T* values_ = nullptr;
 };
 }  // namespace trowel::ad

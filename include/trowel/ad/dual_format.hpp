@@ -2,7 +2,7 @@
 #pragma once
 #include <trowel/ad/dual.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ostream>
 

@@ -31,8 +31,9 @@ KOKKOS_FORCEINLINE_FUNCTION D chain_both(D const& x, D const& y, T const& value,
   return result;
 }
 
-inline constexpr double ln_2 = 0.693147180559945309417, log2_e = 1.44269504088896340736,
-                        log10_e = 0.434294481903251827651, two_over_root_pi = 1.12837916709551257390;
+inline constexpr double pi = 3.14159265358979323846, ln_2 = 0.693147180559945309417,
+                        log2_e = 1.44269504088896340736, log10_e = 0.434294481903251827651,
+                        two_over_root_pi = 1.12837916709551257390;
 
 /// 1 / (1 + x²)
 template <class T>
@@ -53,6 +54,25 @@ template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T erf_slope(T const& x) {
   if (math::abs(value_of(x)) > 128) return 0;
   return Real<T>(two_over_root_pi) * math::exp(-x * x);
+}
+
+/// Γ'(x) / Γ(x): by reflection and recurrence to x ≥ 12, and there by the asymptotic series.
+template <class T>
+KOKKOS_FUNCTION T digamma(T x) {
+  T sum = 0;
+  if (x < 0) {
+    T const angle = Real<T>(pi) * (x - math::round(x));
+    sum = -Real<T>(pi) * math::cos(angle) / math::sin(angle);
+    x = 1 - x;
+  }
+  for (; x < 12; x += 1) sum -= 1 / x;
+  T const inverse = 1 / x;
+  double const bernoulli_over_order[] = {1.0 / 12,  -691.0 / 32760, 1.0 / 132, -1.0 / 240,
+                                         1.0 / 252, -1.0 / 120,     1.0 / 12};
+  T series = 0;
+  for (double const coefficient : bernoulli_over_order)
+    series = (series + Real<T>(coefficient)) * inverse * inverse;
+  return sum + math::log(x) - inverse / 2 - series;
 }
 
 /// The slope in x of `power`, which is x to the y.
@@ -99,6 +119,8 @@ TROWEL_DUAL_FUNCTION(acosh, 1 / math::sqrt(x - 1) / math::sqrt(x + 1))
 TROWEL_DUAL_FUNCTION(atanh, 1 / ((1 - x) * (1 + x)))
 TROWEL_DUAL_FUNCTION(erf, detail::erf_slope(x))
 TROWEL_DUAL_FUNCTION(erfc, -detail::erf_slope(x))
+TROWEL_DUAL_FUNCTION(tgamma, f * detail::digamma(x))
+TROWEL_DUAL_FUNCTION(lgamma, detail::digamma(x))
 TROWEL_DUAL_FUNCTION(abs, x < 0 ? -1 : 1)  // At 0, the slope to the right.
 TROWEL_DUAL_FUNCTION(fabs, x < 0 ? -1 : 1)
 #undef TROWEL_DUAL_FUNCTION
@@ -140,7 +162,12 @@ KOKKOS_FORCEINLINE_FUNCTION D hypot(A const& a, B const& b) {
   D const x = a, y = b;
   auto const length = math::hypot(x.value(), y.value());
   if (length == 0) return 0;
-  return detail::chain_both(x, y, length, x.value() / length, y.value() / length);
+  if (length > detail::Real<D>(1e-30))
+    return detail::chain_both(x, y, length, x.value() / length, y.value() / length);
+  // A subnormal length has too few digits to divide by.
+  auto const large_x = x.value() * detail::Real<D>(0x1p64), large_y = y.value() * detail::Real<D>(0x1p64);
+  auto const large_length = math::hypot(large_x, large_y);
+  return detail::chain_both(x, y, length, large_x / large_length, large_y / large_length);
 }
 
 /// The slopes at the origin are 0.

@@ -14,8 +14,7 @@ class ChunkLayout {
       : values_(values),
         origin_(origin),
         first_(layout.first_derivative + (slab_start + chunk.first) * layout.derivative_stride),
-        step_(chunk.spacing * layout.derivative_stride),
-        count_(layout.derivatives == 0 ? 0 : chunk.count) {
+        has_derivatives_(layout.derivatives != 0) {
     for (int axis = 0; axis < Rank; ++axis) {
       extents_[axis] = layout.extents[axis];
       strides_[axis] = layout.strides[axis];
@@ -33,8 +32,8 @@ class ChunkLayout {
 
   T* values_;
   std::int64_t origin_;  ///< the offset of the first element that `values_` holds
-  std::int64_t first_, step_;
-  int count_;
+  std::int64_t first_;   ///< from an element's value to the chunk
+  bool has_derivatives_;
   int extents_[Rank];
   std::int64_t strides_[Rank];
 };
@@ -44,29 +43,35 @@ class ChunkReader : public ChunkLayout<T const, Rank> {
  public:
   using value_type = Dual<T, Width>;
   using ChunkLayout<T const, Rank>::ChunkLayout;
-  std::int64_t ahead = 0;
 
   template <class... Index>
   KOKKOS_FORCEINLINE_FUNCTION value_type operator()(Index... index) const {
     T const* const element = this->locate(index...);
     value_type x = *element;
-#if !TROWEL_DEVICE_PASS
-    __builtin_prefetch(reinterpret_cast<void const*>(reinterpret_cast<std::uintptr_t>(element) + ahead +
-                                                     (this->count_ ? this->first_ * 8 : 0)),
-                       0, 2);
-#endif
-    if constexpr (is_contiguous<Width>) {
-      T const* const derivatives = this->count_ == 0 ? zeros : element + this->first_;
-      for (int j = 0; j < Width; ++j) x.derivative(j) = derivatives[j];
-    } else {
-      for (int j = 0; j < Width; ++j)
-        x.derivative(j) = j < this->count_ ? element[this->first_ + j * this->step_] : T(0);
+#if TROWEL_DEVICE_PASS
+    if (this->has_derivatives_) {
+      for (int j = 0; j < Width; ++j) x.derivative(j) = element[this->first_ + j];
     }
+#else
+    // A choice of address, unlike a branch, leaves the chunk in vector registers.
+    static constexpr T zeros[Width] = {};
+    T const* const derivatives = this->has_derivatives_ ? element + this->first_ : zeros;
+    for (int j = 0; j < Width; ++j) x.derivative(j) = derivatives[j];
+    prefetch_after(this->has_derivatives_ ? derivatives : element);
+#endif
     return x;
   }
 
  private:
-  static constexpr T zeros[Width] = {};
+  /// A CPU walks over a row once per chunk, in steps that its own prefetcher does not follow.
+  void prefetch_after(T const* numbers) const {
+    constexpr std::int64_t elements_ahead = 32, least_bytes = 4096;
+    std::int64_t const bytes = elements_ahead * this->strides_[Rank - 1] * std::int64_t{sizeof(T)};
+    // As an integer, since it may lie past the array.
+    auto const address =
+        reinterpret_cast<std::uintptr_t>(numbers) + (bytes < least_bytes ? least_bytes : bytes);
+    __builtin_prefetch(reinterpret_cast<void const*>(address), 0, 2);  // NOLINT(performance-no-int-to-ptr)
+  }
 };
 
 /// Each number of the array has one lane that writes it.
@@ -98,10 +103,16 @@ class ChunkWriter : public ChunkLayout<T, Rank> {
  private:
   template <bool Add>
   KOKKOS_FORCEINLINE_FUNCTION void store(T* value, value_type const& x) const {
-    for (int j = 0; j < Width; ++j) {
-      if (j < first_own_ || j >= this->count_) continue;
-      T& derivative = value[this->first_ + j * this->step_];
-      derivative = Add ? derivative + x.derivative(j) : x.derivative(j);
+    T* const derivatives = value + this->first_;
+    auto const put = [&](int j) {
+      derivatives[j] = Add ? derivatives[j] + x.derivative(j) : x.derivative(j);
+    };
+    if (this->has_derivatives_ && first_own_ == 0) {
+      for (int j = 0; j < Width; ++j) put(j);
+    } else if (this->has_derivatives_) {
+      for (int j = 1; j < Width; ++j) {
+        if (j >= first_own_) put(j);
+      }
     }
     if (has_value_) *value = Add ? *value + x.value() : x.value();
   }

@@ -15,7 +15,6 @@ struct Place {
   Chunk chunk;
   int cell, row;
   char* scratch;
-  int prefetch;
 };
 
 /// An argument that is no DualArray reaches the kernel as it is.
@@ -66,6 +65,7 @@ struct Argument<Marked<T, Rank, ItsRole>> {
     if (scratch_offset < 0) return;
     Chunk chunk = place.chunk;
     chunk.has_value = chunk.first == 0;
+    if (!on_gpu) chunk.first_own = 0;  // One thread may as well store whole vectors.
     auto const from = reader<Width>(place);
     auto const to = scratch_access<ChunkWriter<Scalar, Rank, Width>>(place, chunk);
     int elements = 1;
@@ -77,10 +77,7 @@ struct Argument<Marked<T, Rank, ItsRole>> {
  private:
   template <int Width>
   KOKKOS_FORCEINLINE_FUNCTION ChunkReader<Scalar, Rank, Width> reader(Place const& place) const {
-    ChunkReader<Scalar, Rank, Width> r{values, layout, place.tile.first_derivative, place.chunk};
-    r.ahead = place.prefetch * layout.strides[Rank - 1] * 8;
-    if (place.prefetch && r.ahead < 4096) r.ahead = 4096;
-    return r;
+    return {values, layout, place.tile.first_derivative, place.chunk};
   }
 
   /// Scratch holds the team's cells in row-major order: each element's slab of derivatives, then its value.
@@ -141,22 +138,18 @@ struct EvaluateKernel<Width, Kernel, std::index_sequence<Position...>, Values...
     char* scratch = nullptr;
     if constexpr (((Argument<Values>::role == Role::scratch_input) || ...)) {
       scratch = trowel::detail::team_scratch<char>(team, schedule.shape.scratch_bytes);
-      for_each_lane(team, tile, scratch, [&](Place const& place) {
+      for_each_lane(team, tile, copying_rows(), scratch, [&](Place const& place) {
         (copy_to_scratch(static_cast<Positioned<Position, Values> const&>(*this).argument, place), ...);
       });
       team.team_barrier();
     }
-    for_each_lane(team, tile, scratch, [&](Place const& place) { run(place); });
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t i) const {
-    unsigned const per_cell = schedule.rows * schedule.tile(0).chunks * schedule.cells_per_team;
-    Tile const tile = schedule.tile(unsigned(i) / per_cell);
-    unsigned const lane = unsigned(i) % per_cell;
-    if (lane < unsigned(tile.cells * schedule.rows * tile.chunks)) run(place_of(tile, lane, nullptr));
+    for_each_lane(team, tile, schedule.rows, scratch, [&](Place const& place) { run(place); });
   }
 
  private:
+  /// How many rows of lanes share the copy to scratch.
+  KOKKOS_FORCEINLINE_FUNCTION int copying_rows() const { return on_gpu ? schedule.rows : 1; }
+
   KOKKOS_FORCEINLINE_FUNCTION void run(Place const& place) const {
     kernel(place.cell, place.row,
            static_cast<Positioned<Position, Values> const&>(*this).argument.template at<Width>(place)...);
@@ -165,33 +158,29 @@ struct EvaluateKernel<Width, Kernel, std::index_sequence<Position...>, Values...
   template <class Value>
   KOKKOS_FORCEINLINE_FUNCTION void copy_to_scratch(Argument<Value> const& input, Place const& place) const {
     if constexpr (Argument<Value>::role == Role::scratch_input)
-      input.template copy_to_scratch<Width>(place, schedule.rows);
+      input.template copy_to_scratch<Width>(place, copying_rows());
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Place place_of(Tile const& tile, unsigned lane, char* scratch) const {
     unsigned const fastest = schedule.cells_fastest ? tile.cells : tile.chunks;
     int const inner = lane % fastest, row = lane / fastest % schedule.rows,
               outer = lane / fastest / schedule.rows;
-    return {tile,
-            chunk_of<Width>(tile, schedule.cells_fastest ? outer : inner),
-            tile.first_cell + (schedule.cells_fastest ? inner : outer),
-            row,
-            scratch,
-            schedule.prefetch};
+    return {tile, chunk_of<Width>(tile, schedule.cells_fastest ? outer : inner),
+            tile.first_cell + (schedule.cells_fastest ? inner : outer), row, scratch};
   }
 
   template <class Body>
   KOKKOS_FORCEINLINE_FUNCTION void for_each_lane([[maybe_unused]] Team const& team, Tile const& tile,
-                                                 char* scratch, Body const& body) const {
+                                                 int rows, char* scratch, Body const& body) const {
     if constexpr (on_gpu) {
-      Kokkos::parallel_for(Kokkos::TeamVectorRange(team, tile.cells * schedule.rows * tile.chunks),
+      Kokkos::parallel_for(Kokkos::TeamVectorRange(team, tile.cells * rows * tile.chunks),
                            [&](int lane) { body(place_of(tile, lane, scratch)); });
     } else {
       // A CPU team is one thread, which counts where a GPU's lanes divide.
       for (int cell = tile.first_cell; cell < tile.first_cell + tile.cells; ++cell) {
-        for (int row = 0; row < schedule.rows; ++row) {
+        for (int row = 0; row < rows; ++row) {
           for (int chunk = 0; chunk < tile.chunks; ++chunk)
-            body(Place{tile, chunk_of<Width>(tile, chunk), cell, row, scratch, schedule.prefetch});
+            body(Place{tile, chunk_of<Width>(tile, chunk), cell, row, scratch});
         }
       }
     }
@@ -208,14 +197,6 @@ void launch_chunks(Queue const& queue, char const* label, std::int64_t cells, st
     if (width() != schedule.width) return;
     EvaluateKernel<decltype(width)::value, Kernel, std::index_sequence<Position...>, Values...> const teams{
         {Argument<Values>(values, operands[Position])}..., kernel, schedule};
-#ifdef TROWEL_AD_TUNE
-    if constexpr (on_gpu && !((Argument<Values>::role == Role::scratch_input) || ...)) {
-      if (schedule.flat)
-        return trowel::detail::launch(
-            queue, label,
-            schedule.shape.teams * schedule.rows * schedule.tile(0).chunks * schedule.cells_per_team, teams);
-    }
-#endif
     trowel::detail::launch_teams(queue, label, schedule.shape, teams);
   };
   (launch_if_chosen(std::integral_constant<int, Width>{}), ...);

@@ -16,6 +16,9 @@ struct Layout {
   std::int64_t first_derivative = 0;  ///< from an element's value
   std::int64_t derivative_stride = 1;
 
+  /// How many values and derivatives there are.
+  KOKKOS_FUNCTION std::int64_t numbers() const { return elements() * (derivatives + std::int64_t{1}); }
+
   /// The product of the extents from `first_axis` on.
   KOKKOS_FUNCTION std::int64_t elements(int first_axis = 0) const {
     std::int64_t count = 1;
@@ -48,14 +51,14 @@ Layout packed(Layout shape);
 /// The layout that this back end evaluates fastest. Its scalars have no gaps, and the derivatives come first.
 Layout preferred(Layout shape);
 
-/// \throws OutOfMemory if no machine has that many.
-std::size_t scalar_count(std::string const& label, Layout const& layout);
+/// The bytes of all values and derivatives. \throws OutOfMemory if no machine has that many.
+std::size_t bytes_of(std::string const& label, Layout const& layout, std::size_t scalar_bytes);
 
 /// An array, for the code that is compiled once for all ranks.
 struct ArrayInfo {
-  std::string label;
-  void const* values;
-  Layout layout;
+  void const* values = nullptr;
+  Layout layout = {};
+  Span<char> owned = {};  ///< For its label, in errors alone: Kokkos 3.4 waits for the device to read one.
 };
 
 /// As `'flux' (5 x 8 x 3, 50 derivatives)`.

@@ -13,14 +13,10 @@ using trowel::detail::ceil_div;
 using trowel::detail::on_gpu;
 using trowel::detail::Team;
 
-/// The widths that each kernel is compiled for, widest first.
+/// The widths that each kernel is compiled for, widest first. Above 1 they need derivatives that lie side by
+/// side.
 using ChunkWidths =
-    std::conditional_t<on_gpu, std::integer_sequence<int, 4, 2, 1>, std::integer_sequence<int, 8, 4, 1>>;
-
-/// On a CPU a wide chunk is neighbouring derivatives, for one vector load. On a GPU it is every n-th
-/// derivative, so that neighbouring lanes read neighbouring numbers.
-template <int Width>
-inline constexpr bool is_contiguous = !on_gpu && Width > 1;
+    std::conditional_t<on_gpu, std::integer_sequence<int, 2, 1>, std::integer_sequence<int, 8, 4, 1>>;
 
 enum class Role { other, input, scratch_input, output };
 
@@ -40,11 +36,11 @@ struct Tile {
   bool has_value;  ///< Of the teams that share a cell, one writes the values.
 };
 
-/// The derivatives of one lane: `first + j * spacing` for j in [0, count), counted within the slab.
+/// The derivatives of one lane: `width` of them from `first` on, counted within the slab.
 struct Chunk {
-  int first, spacing, count;
-  int first_own;  ///< A CPU's last chunk starts early, so as to be full: j below this belong to its
-                  ///< neighbour.
+  int first;
+  int first_own;  ///< The last chunk starts early, so as to be full: this many of its derivatives are
+                  ///< another's.
   bool has_value;
 };
 
@@ -55,8 +51,6 @@ struct Schedule {
   int slabs;
   bool cells_fastest;  ///< Neighbouring lanes take neighbouring cells, not chunks, as the arrays lie.
   trowel::detail::TeamShape shape;
-  bool flat;
-  int prefetch;
 
   /// The first `derivatives % slabs` slabs are one longer than the others.
   KOKKOS_FORCEINLINE_FUNCTION Tile tile(int team) const {
@@ -74,15 +68,9 @@ struct Schedule {
 
 template <int Width>
 KOKKOS_FORCEINLINE_FUNCTION Chunk chunk_of(Tile const& tile, int index) {
-  bool const has_value = tile.has_value && index == tile.chunks - 1;
-  if constexpr (is_contiguous<Width>) {
-    int const own = index * Width, first = own + Width <= tile.derivatives ? own : tile.derivatives - Width;
-    return {first, 1, Width, own - first, has_value};
-  } else {
-    int count = 0;
-    for (int j = 0; j < Width; ++j) count += index + j * tile.chunks < tile.derivatives ? 1 : 0;
-    return {index, tile.chunks, count, 0, has_value};
-  }
+  int const own = index * Width;
+  int const first = Width == 1 || own + Width <= tile.derivatives ? own : tile.derivatives - Width;
+  return {first, own - first, tile.has_value && index == tile.chunks - 1};
 }
 
 /// Checks the operands, and gives those that go to scratch their place. \throws InvalidArgument

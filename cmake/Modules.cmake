@@ -3,7 +3,6 @@
 set(TROWEL_MODULES core)
 
 macro(trowel_declare_module module)
-  if(EXISTS "${PROJECT_SOURCE_DIR}/src/${module}/CMakeLists.txt")
   string(TOUPPER "TROWEL_ENABLE_${module}" trowel_option)
   option(${trowel_option} "Build the module ${module}" ON)
   set(TROWEL_${module}_USES core ${ARGN})
@@ -13,7 +12,6 @@ macro(trowel_declare_module module)
     message(STATUS "Trowel: leaving out ${module}, which needs ${trowel_missing}")
   elseif(${trowel_option})
     list(APPEND TROWEL_MODULES ${module})
-  endif()
   endif()
 endmacro()
 

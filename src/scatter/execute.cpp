@@ -1,8 +1,9 @@
 #include <scatter/execute.hpp>
 
 #include <algorithm>
+#include <utility>
 
-namespace trowel::detail {
+namespace trowel::detail::scatter {
 namespace {
 using Flow = Executor::Flow;
 
@@ -32,7 +33,8 @@ bool may_overlap(Flow const& reader, std::int64_t read_span, Flow const& writer,
 
 /// Merges into one width the columns, and then the entries of a block, that are adjacent in both arrays.
 Route make_route(Flow const& flow, ArrayLayout source, ArrayLayout destination, int block) {
-  Route route{source, destination, flow.type.width, flow.columns, block, 0, 0, flow.type.kind};
+  Route route{source, destination, flow.type.width,        flow.columns,  block,
+              0,      0,           flow.type.scalar_bytes, flow.type.kind};
   auto const width_bytes = [&] { return std::int64_t{route.width} * flow.type.scalar_bytes; };
   if (source.column_stride == width_bytes() && destination.column_stride == width_bytes()) {
     route.width *= std::exchange(route.columns, 1);
@@ -50,30 +52,49 @@ class BatchBuilder {
   BatchBuilder(Queue const& queue, BatchLauncher const& launcher, Pairs const& pairs, Combine combine)
       : queue_(queue), launcher_(launcher), batch_{pairs, combine, 0, 0, {}} {}
 
-  void add(Route route) {
+  void add(Route const& route) {
     if (batch_.route_count == Batch::capacity) flush();
-    std::int64_t const planes = std::int64_t{route.columns} * route.block_planes;
-    if (on_gpu) {
-      int const tile_items = block_size * (batch_.pairs.form == Form::distinct ? ScatterShape::unroll : 1);
-      route.tiles_per_plane = static_cast<int>(ceil_div(batch_.pairs.rows * route.width, tile_items));
-      route.first_tile = static_cast<int>(batch_.workers / block_size);
-      batch_.workers += planes * route.tiles_per_plane * block_size;
-    } else {
-      batch_.workers = std::min<std::int64_t>(queue_.space().concurrency(), batch_.pairs.rows);
-    }
     batch_.routes[batch_.route_count++] = route;
+    std::int64_t const entry_bytes = std::int64_t{route.width} * route.scalar_bytes;
+    is_dense_ &= route.block_planes == 1 && route.source.stride == entry_bytes &&
+                 route.destination.stride == entry_bytes;
   }
 
   void flush() {
-    if (batch_.route_count > 0) launcher_(queue_, batch_);
+    if (batch_.route_count == 0) return;
+    Pairs& pairs = batch_.pairs;
+    bool const is_adjacent = form_ == Form::distinct && is_dense_ && pairs.sources.is_contiguous() &&
+                             pairs.targets.is_contiguous();
+    pairs.form = is_adjacent ? Form::adjacent : form_;
+    batch_.workers = on_gpu ? assign_tiles() * block_size
+                            : std::min<std::int64_t>(queue_.space().concurrency(), pairs.rows);
+    launcher_(queue_, batch_);
     batch_.route_count = 0;
-    batch_.workers = 0;
+    is_dense_ = true;
   }
 
  private:
+  std::int64_t assign_tiles() {
+    Form const form = batch_.pairs.form;
+    int const unroll = form == Form::adjacent   ? ScatterShape::adjacent_unroll
+                       : form == Form::distinct ? ScatterShape::unroll
+                                                : 1;
+    int tiles = 0;
+    for (int i = 0; i < batch_.route_count; ++i) {
+      Route& route = batch_.routes[i];
+      route.tiles_per_plane =
+          static_cast<int>(ceil_div(batch_.pairs.rows * route.width, block_size * unroll));
+      route.first_tile = tiles;
+      tiles += route.columns * route.block_planes * route.tiles_per_plane;
+    }
+    return tiles;
+  }
+
   Queue const& queue_;
   BatchLauncher const& launcher_;
   Batch batch_;
+  Form form_ = batch_.pairs.form;
+  bool is_dense_ = true;
 };
 }  // namespace
 
@@ -143,4 +164,4 @@ void Executor::run(Queue const& queue, Course const& course, TransferList arrays
     moves.flush();
   }
 }
-}  // namespace trowel::detail
+}  // namespace trowel::detail::scatter

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-namespace trowel::detail {
+namespace trowel::detail::scatter {
 void launch_built_in(Queue const& queue, Batch const& batch);
 
 /// One direction of a plan.
@@ -35,4 +35,4 @@ class Executor {
   std::vector<Flow> flows_;
   Span<char> workspace_;
 };
-}  // namespace trowel::detail
+}  // namespace trowel::detail::scatter

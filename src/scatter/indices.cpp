@@ -7,7 +7,7 @@
 #include <limits>
 #include <numeric>
 
-namespace trowel::detail {
+namespace trowel::detail::scatter {
 using Bounds = Kokkos::MinMax<std::int64_t>::value_type;
 
 /// The bounds of `list(i) - slope * i`, which coincide if the list has that step.
@@ -181,4 +181,4 @@ Side read_side(Queue const& queue, char const* name, IndexSet const& set, int bl
   return description.list.bytes == 0 ? read_stride(name, description)
                                      : read_list(queue, name, description, block);
 }
-}  // namespace trowel::detail
+}  // namespace trowel::detail::scatter

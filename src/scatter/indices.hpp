@@ -3,7 +3,7 @@
 #include <trowel/scatter/detail/batch.hpp>
 #include <trowel/scatter/index_set.hpp>
 
-namespace trowel::detail {
+namespace trowel::detail::scatter {
 /// A sequence that owns its list. By default it counts from 0.
 struct Indices {
   Sequence at;
@@ -37,4 +37,4 @@ int common_block(IndexSet const& from, IndexSet const& to);
 
 /// Waits for `queue`. \throws InvalidArgument if an index is outside the extent.
 Side read_side(Queue const& queue, char const* name, IndexSet const& set, int block);
-}  // namespace trowel::detail
+}  // namespace trowel::detail::scatter

@@ -3,23 +3,24 @@
 #include <scatter/execute.hpp>
 #include <scatter/operations.hpp>
 
-namespace trowel::detail {
+namespace trowel::detail::scatter {
 struct BuiltInDispatch {
-  template <class T>
-  KOKKOS_FORCEINLINE_FUNCTION static void run(Combine combine, MoveTask const& task) {
+  template <class T, class Task>
+  KOKKOS_FORCEINLINE_FUNCTION static void run(Combine combine, Task const& task) {
     switch (combine) {
       case Combine::insert:
-        return task.run<T>(Insert{});
+        return task.template run<T>(Insert{});
       case Combine::add:
-        return task.run<T>(Add{});
+        return task.template run<T>(Add{});
       case Combine::max:
-        return task.run<T>(Max{});
+        return task.template run<T>(Max{});
       case Combine::min:
-        return task.run<T>(Min{});
+        return task.template run<T>(Min{});
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Combine combine, MoveTask const& task) const {
+  template <class Task>
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Combine combine, Task const& task) const {
     switch (task.route.kind) {
       case ScalarKind::int32:
         return run<std::int32_t>(combine, task);
@@ -34,6 +35,6 @@ struct BuiltInDispatch {
 };
 
 void launch_built_in(Queue const& queue, Batch const& batch) {
-  launch(queue, batch.workers, ScatterKernel<BuiltInDispatch>{batch, {}});
+  launch_batch(queue, batch, BuiltInDispatch{});
 }
-}  // namespace trowel::detail
+}  // namespace trowel::detail::scatter

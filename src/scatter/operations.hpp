@@ -1,7 +1,7 @@
 #pragma once
-#include <trowel/scatter/detail/mover.hpp>
+#include <trowel/scatter/detail/kernel.hpp>
 
-namespace trowel::detail {
+namespace trowel::detail::scatter {
 struct Add {
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION T operator()(T old, T value) const {
@@ -37,4 +37,4 @@ struct Min {
     return value < old || is_not_a_number(value) ? value : old;
   }
 };
-}  // namespace trowel::detail
+}  // namespace trowel::detail::scatter

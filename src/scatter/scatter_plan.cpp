@@ -6,7 +6,7 @@
 #include <optional>
 
 namespace trowel {
-namespace detail {
+namespace detail::scatter {
 /// The sides keep no lists: the forward schedule holds all that is needed to restore them.
 struct ScatterState {
   int block;
@@ -32,15 +32,17 @@ struct ScatterState {
     return {*reverse, to.window, from.window, block};
   }
 };
-}  // namespace detail
+}  // namespace detail::scatter
+
+namespace scatter = detail::scatter;
 
 namespace {
-void check_arrays(char const* call, detail::TransferList arrays, std::size_t source_extent,
+void check_arrays(char const* call, scatter::TransferList arrays, std::size_t source_extent,
                   std::size_t destination_extent, Combine combine) {
   auto const refuse = [call](std::string const& cause) {
     throw InvalidArgument(fmt::format("trowel::ScatterPlan::{}: {}", call, cause));
   };
-  auto const check_extent = [&](char const* role, detail::ScatteredArray const& array, std::size_t extent) {
+  auto const check_extent = [&](char const* role, scatter::Array const& array, std::size_t extent) {
     if (array.extent != extent)
       refuse(fmt::format("the {} '{}' has {} entries; the plan needs {}", role, array.label, array.extent,
                          extent));
@@ -67,11 +69,11 @@ void check_arrays(char const* call, detail::TransferList arrays, std::size_t sou
 
 ScatterPlan::ScatterPlan(Queue const& queue, IndexSet const& from, IndexSet const& to) {
   detail::Region const region("trowel::scatter::plan");
-  detail::check_lengths(from, to);
-  int const block = detail::common_block(from, to);
+  scatter::check_lengths(from, to);
+  int const block = scatter::common_block(from, to);
   std::int64_t const blocks = from.size() / block;
-  detail::Side sources = detail::read_side(queue, "from", from, block),
-               targets = detail::read_side(queue, "to", to, block);
+  scatter::Side sources = scatter::read_side(queue, "from", from, block),
+                targets = scatter::read_side(queue, "to", to, block);
   bool const from_is_listed = sources.indices.at.list, to_is_listed = targets.indices.at.list;
   if (to_is_listed && sources.window.span / block > std::numeric_limits<int>::max()) {
     throw InvalidArgument(
@@ -83,11 +85,11 @@ ScatterPlan::ScatterPlan(Queue const& queue, IndexSet const& from, IndexSet cons
         fmt::format("trowel::ScatterPlan: `to` spans {} entries; beside a list the limit is 2^31 - 1",
                     targets.window.span));
   }
-  detail::Schedule schedule =
-      detail::make_schedule(queue, sources.indices, targets.indices, blocks, targets.window.span / block);
+  scatter::Schedule schedule =
+      scatter::make_schedule(queue, sources.indices, targets.indices, blocks, targets.window.span / block);
   if (from_is_listed) sources.indices = {};
   if (to_is_listed) targets.indices = {};
-  state_ = std::make_unique<detail::ScatterState>(detail::ScatterState{
+  state_ = std::make_unique<scatter::ScatterState>(scatter::ScatterState{
       block, blocks, sources, targets, from_is_listed, to_is_listed, std::move(schedule)});
 }
 
@@ -95,7 +97,7 @@ ScatterPlan::ScatterPlan(ScatterPlan&&) noexcept = default;
 ScatterPlan& ScatterPlan::operator=(ScatterPlan&&) noexcept = default;
 ScatterPlan::~ScatterPlan() = default;
 
-detail::ScatterState& ScatterPlan::state() const {
+scatter::ScatterState& ScatterPlan::state() const {
   if (!state_) throw InvalidArgument("trowel::ScatterPlan: the plan has been moved from");
   return *state_;
 }
@@ -105,18 +107,18 @@ IndexWindow ScatterPlan::from_window() const { return state().from.window; }
 IndexWindow ScatterPlan::to_window() const { return state().to.window; }
 
 std::size_t ScatterPlan::index_bytes() const {
-  return detail::bytes_of(state().forward) + (state().reverse ? detail::bytes_of(*state().reverse) : 0);
+  return scatter::bytes_of(state().forward) + (state().reverse ? scatter::bytes_of(*state().reverse) : 0);
 }
 
-void ScatterPlan::run(Queue const& queue, detail::Direction direction, detail::TransferList arrays,
+void ScatterPlan::run(Queue const& queue, scatter::Direction direction, scatter::TransferList arrays,
                       Combine combine) {
-  run(queue, direction, arrays, combine, detail::launch_built_in);
+  run(queue, direction, arrays, combine, scatter::launch_built_in);
 }
 
-void ScatterPlan::run(Queue const& queue, detail::Direction direction, detail::TransferList arrays,
-                      Combine combine, detail::BatchLauncher const& launcher) {
-  detail::ScatterState& plan = state();
-  if (direction == detail::Direction::forward) {
+void ScatterPlan::run(Queue const& queue, scatter::Direction direction, scatter::TransferList arrays,
+                      Combine combine, scatter::BatchLauncher const& launcher) {
+  scatter::ScatterState& plan = state();
+  if (direction == scatter::Direction::forward) {
     check_arrays("forward", arrays, plan.from.extent, plan.to.extent, combine);
   } else {
     check_arrays("reverse", arrays, plan.to.extent, plan.from.extent, combine);

@@ -1,7 +1,7 @@
 #include <scatter/schedule.hpp>
 #include <trowel/core/detail/sort.hpp>
 
-namespace trowel::detail {
+namespace trowel::detail::scatter {
 /// The first position in [0, count) whose value is at least `value`.
 KOKKOS_INLINE_FUNCTION std::int64_t first_at_least(int const* sorted, std::int64_t count,
                                                    std::int64_t value) {
@@ -166,4 +166,4 @@ std::size_t bytes_of(Schedule const& schedule) {
     bytes += step.sources.bytes() + step.targets.bytes() + step.starts.bytes() + step.positions.bytes();
   return bytes;
 }
-}  // namespace trowel::detail
+}  // namespace trowel::detail::scatter

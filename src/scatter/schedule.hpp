@@ -4,7 +4,7 @@
 
 #include <vector>
 
-namespace trowel::detail {
+namespace trowel::detail::scatter {
 /// A target's pairs are combined one after the other if they are at most this many. More are cut into groups
 /// of this length, whose results are the target's pairs at the next level. It decides the bits of a sum.
 inline constexpr int longest_group = 128;
@@ -31,4 +31,4 @@ Span<int> restore_sources(Queue const& queue, Schedule const& schedule, std::int
 Span<int> restore_targets(Queue const& queue, Schedule const& schedule, std::int64_t count);
 
 std::size_t bytes_of(Schedule const& schedule);
-}  // namespace trowel::detail
+}  // namespace trowel::detail::scatter

@@ -21,7 +21,7 @@ struct IndexWindow {
   std::int64_t first = 0, span = 0;
 };
 
-namespace detail {
+namespace detail::scatter {
 /// A list of integers as the caller holds it.
 struct RawIndices {
   void const* data = nullptr;
@@ -45,7 +45,7 @@ struct IndexDescription {
   std::string label = {};
   std::shared_ptr<void const> owner = {};
 };
-}  // namespace detail
+}  // namespace detail::scatter
 
 /// A sequence of indices into arrays of `extent` entries; they may repeat. It only describes them: a plan
 /// checks them when it is made, and keeps its own copy.
@@ -90,7 +90,7 @@ class IndexSet {
   std::int64_t size() const { return description_.stride.count * description_.block_size; }
 
   /// For Trowel's own use.
-  detail::IndexDescription const& description() const { return description_; }
+  detail::scatter::IndexDescription const& description() const { return description_; }
 
  private:
   template <class List>
@@ -102,6 +102,6 @@ class IndexSet {
     description_.owner = list;
   }
 
-  detail::IndexDescription description_;
+  detail::scatter::IndexDescription description_;
 };
 }  // namespace trowel

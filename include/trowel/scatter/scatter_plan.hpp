@@ -1,5 +1,5 @@
 #pragma once
-#include <trowel/scatter/detail/mover.hpp>
+#include <trowel/scatter/detail/kernel.hpp>
 #include <trowel/scatter/index_set.hpp>
 #include <trowel/scatter/transfer.hpp>
 
@@ -8,10 +8,10 @@
 #include <vector>
 
 namespace trowel {
-namespace detail {
+namespace detail::scatter {
 struct ScatterState;
 enum class Direction : std::uint8_t { forward, reverse };
-}  // namespace detail
+}  // namespace detail::scatter
 
 /// Pairs of indices (from[i], to[i]), checked and analysed once for many scatters.
 ///
@@ -40,7 +40,7 @@ class ScatterPlan {
             class = typename Destination::memory_space>
   void forward(Queue const& queue, Source const& source, Destination const& destination,
                Operation const& combine = Combine::insert) {
-    run_views(queue, detail::Direction::forward, source, destination, combine);
+    run_views(queue, detail::scatter::Direction::forward, source, destination, combine);
   }
 
   /// Scatters `source`, of `to.extent()` entries, into `destination`, of `from.extent()` entries.
@@ -48,24 +48,24 @@ class ScatterPlan {
             class = typename Destination::memory_space>
   void reverse(Queue const& queue, Source const& source, Destination const& destination,
                Operation const& combine = Combine::insert) {
-    run_views(queue, detail::Direction::reverse, source, destination, combine);
+    run_views(queue, detail::scatter::Direction::reverse, source, destination, combine);
   }
 
   /// Several arrays, of any types, 32 to a launch: `plan.forward(queue, {{a, b}, {c, d}})`. No two
   /// destinations may share an entry.
   void forward(Queue const& queue, std::initializer_list<Transfer> arrays,
                Combine combine = Combine::insert) {
-    run(queue, detail::Direction::forward, {arrays.begin(), arrays.size()}, combine);
+    run(queue, detail::scatter::Direction::forward, {arrays.begin(), arrays.size()}, combine);
   }
   void forward(Queue const& queue, std::vector<Transfer> const& arrays, Combine combine = Combine::insert) {
-    run(queue, detail::Direction::forward, {arrays.data(), arrays.size()}, combine);
+    run(queue, detail::scatter::Direction::forward, {arrays.data(), arrays.size()}, combine);
   }
   void reverse(Queue const& queue, std::initializer_list<Transfer> arrays,
                Combine combine = Combine::insert) {
-    run(queue, detail::Direction::reverse, {arrays.begin(), arrays.size()}, combine);
+    run(queue, detail::scatter::Direction::reverse, {arrays.begin(), arrays.size()}, combine);
   }
   void reverse(Queue const& queue, std::vector<Transfer> const& arrays, Combine combine = Combine::insert) {
-    run(queue, detail::Direction::reverse, {arrays.data(), arrays.size()}, combine);
+    run(queue, detail::scatter::Direction::reverse, {arrays.data(), arrays.size()}, combine);
   }
 
   /// The number of pairs.
@@ -80,24 +80,25 @@ class ScatterPlan {
 
  private:
   template <class Source, class Destination, class Operation>
-  void run_views(Queue const& queue, detail::Direction direction, Source const& source,
+  void run_views(Queue const& queue, detail::scatter::Direction direction, Source const& source,
                  Destination const& destination, Operation const& combine) {
     if constexpr (std::is_same_v<Operation, Combine>) {
       Transfer const transfer(source, destination);
       run(queue, direction, {&transfer, 1}, combine);
     } else {
       using Value = typename Destination::non_const_value_type;
-      Transfer const transfer(
-          detail::array_pair({detail::ScalarKind::other, sizeof(Value)}, source, destination));
-      run(queue, direction, {&transfer, 1}, Combine::add, detail::custom_launcher<Value>(combine));
+      Transfer const transfer(detail::scatter::array_pair({detail::scatter::ScalarKind::other, sizeof(Value)},
+                                                          source, destination));
+      run(queue, direction, {&transfer, 1}, Combine::add, detail::scatter::custom_launcher<Value>(combine));
     }
   }
-  void run(Queue const& queue, detail::Direction direction, detail::TransferList arrays, Combine combine);
-  void run(Queue const& queue, detail::Direction direction, detail::TransferList arrays, Combine combine,
-           detail::BatchLauncher const& launcher);
+  void run(Queue const& queue, detail::scatter::Direction direction, detail::scatter::TransferList arrays,
+           Combine combine);
+  void run(Queue const& queue, detail::scatter::Direction direction, detail::scatter::TransferList arrays,
+           Combine combine, detail::scatter::BatchLauncher const& launcher);
 
-  detail::ScatterState& state() const;
+  detail::scatter::ScatterState& state() const;
 
-  std::unique_ptr<detail::ScatterState> state_;
+  std::unique_ptr<detail::scatter::ScatterState> state_;
 };
 }  // namespace trowel

@@ -21,22 +21,23 @@ class Transfer {
  public:
   template <class Source, class Destination, class = typename Source::memory_space>
   Transfer(Source const& source, Destination const& destination)
-      : arrays_(detail::array_pair(detail::value_type_of<typename Destination::non_const_value_type>(),
-                                   source, destination)) {
-    static_assert(
-        detail::value_type_of<typename Destination::non_const_value_type>().kind != detail::ScalarKind::other,
-        "trowel: to scatter this value type, pass a functor that combines two values");
+      : arrays_(detail::scatter::array_pair(
+            detail::scatter::value_type_of<typename Destination::non_const_value_type>(), source,
+            destination)) {
+    static_assert(detail::scatter::value_type_of<typename Destination::non_const_value_type>().kind !=
+                      detail::scatter::ScalarKind::other,
+                  "trowel: to scatter this value type, pass a functor that combines two values");
   }
 
   /// For Trowel's own use.
-  explicit Transfer(detail::ArrayPair arrays) : arrays_(std::move(arrays)) {}
-  detail::ArrayPair const& arrays() const { return arrays_; }
+  explicit Transfer(detail::scatter::ArrayPair arrays) : arrays_(std::move(arrays)) {}
+  detail::scatter::ArrayPair const& arrays() const { return arrays_; }
 
  private:
-  detail::ArrayPair arrays_;
+  detail::scatter::ArrayPair arrays_;
 };
 
-namespace detail {
+namespace detail::scatter {
 struct TransferList {
   Transfer const* first;
   std::size_t count;
@@ -44,5 +45,5 @@ struct TransferList {
   Transfer const* begin() const { return first; }
   Transfer const* end() const { return first + count; }
 };
-}  // namespace detail
+}  // namespace detail::scatter
 }  // namespace trowel

@@ -7,7 +7,7 @@
 #include <string>
 #include <type_traits>
 
-namespace trowel::detail {
+namespace trowel::detail::scatter {
 enum class ScalarKind : std::uint8_t { int32, int64, float32, float64, other };
 
 /// A value is `width` scalars of `scalar_bytes` each, which are combined one by one.
@@ -42,14 +42,14 @@ struct ArrayLayout {
   std::int64_t stride, column_stride;
 };
 
-struct ScatteredArray {
+struct Array {
   ArrayLayout layout;
   std::size_t extent, columns;
   std::string label;
 };
 
 template <class View>
-ScatteredArray array_of(View const& view) {
+Array array_of(View const& view) {
   constexpr unsigned rank = View::rank;
   static_assert(rank == 1 || rank == 2, "trowel: a scatter takes Views of rank 1 or 2");
   static_assert(is_reachable<View>, "trowel: the queue cannot reach this View's memory");
@@ -63,7 +63,7 @@ ScatteredArray array_of(View const& view) {
 
 struct ArrayPair {
   ValueType type;
-  ScatteredArray source, destination;
+  Array source, destination;
 };
 
 template <class Source, class Destination>
@@ -72,4 +72,4 @@ ArrayPair array_pair(ValueType type, Source const& source, Destination const& de
                 "trowel: a scatter needs a writable destination with the source's value type");
   return {type, array_of(source), array_of(destination)};
 }
-}  // namespace trowel::detail
+}  // namespace trowel::detail::scatter

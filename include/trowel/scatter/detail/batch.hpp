@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <functional>
 
-namespace trowel::detail {
+namespace trowel::detail::scatter {
 /// Indices that are listed, or else strided.
 struct Sequence {
   int const* list = nullptr;
@@ -20,6 +20,7 @@ struct Sequence {
 
 /// How a set of pairs is stored. Those of one target, a group, are adjacent and in the caller's order.
 enum class Form : std::uint8_t {
+  adjacent,  ///< one stretch of scalars onto another; a batch's arrays decide this, not the plan
   distinct,  ///< a target for each pair, and none repeats
   sorted,    ///< a target for each pair
   grouped,   ///< a target and a start for each group
@@ -44,12 +45,13 @@ struct Route {
   int width, columns;
   int block_planes;                 ///< the entries of a block that are planes of their own
   int tiles_per_plane, first_tile;  ///< on a GPU
+  int scalar_bytes;
   ScalarKind kind;
 };
 
 struct ScatterShape {
-  /// Items to a GPU thread where no target repeats, so that several loads are in flight.
-  static constexpr int unroll = 4;
+  /// Items that a GPU thread loads at once.
+  static constexpr int unroll = 4, adjacent_unroll = 8;
   /// Pairs by which a CPU fetches listed entries ahead.
   static constexpr int prefetch_distance = 64;
 };
@@ -65,4 +67,4 @@ struct Batch {
 
 /// Launches a batch with the kernel for its value types.
 using BatchLauncher = std::function<void(Queue const&, Batch const&)>;
-}  // namespace trowel::detail
+}  // namespace trowel::detail::scatter

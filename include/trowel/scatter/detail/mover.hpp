@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-namespace trowel::detail {
+namespace trowel::detail::scatter {
 struct Insert {
   template <class T>
   KOKKOS_FORCEINLINE_FUNCTION T operator()(T const& /*old*/, T const& value) const {
@@ -52,30 +52,34 @@ struct Mover {
   }
 
   /// A GPU thread's part: neighbouring threads take neighbouring scalars.
+  template <Form Storage>
   KOKKOS_FORCEINLINE_FUNCTION void move_tile(std::int64_t tile, int thread) const {
-    if (pairs.form == Form::distinct)
-      return move_distinct_items(tile * block_size * ScatterShape::unroll + thread);
-    auto const [row, scalar] = locate(tile * block_size + thread);
-    if (row >= pairs.rows) return;
-    if (pairs.form != Form::sorted) return move_group(row, pairs.starts(row), pairs.end_of(row), scalar);
-    if (!starts_group(row)) return;
-    std::int64_t end = row + 1;
-    while (!starts_group(end)) ++end;
-    move_group(row, row, end, scalar);
+    if constexpr (Storage == Form::adjacent) {
+      move_adjacent_items(tile * block_size * ScatterShape::adjacent_unroll + thread);
+    } else if constexpr (Storage == Form::distinct) {
+      move_distinct_items(tile * block_size * ScatterShape::unroll + thread);
+    } else {
+      auto const [row, scalar] = locate(tile * block_size + thread);
+      if (row >= pairs.rows) return;
+      if constexpr (Storage == Form::grouped) {
+        move_group(row, pairs.starts(row), pairs.end_of(row), scalar);
+      } else {
+        move_sorted_group(static_cast<unsigned>(row), scalar);
+      }
+    }
   }
 
   /// A CPU thread's part: consecutive rows.
+  template <Form Storage>
   KOKKOS_FORCEINLINE_FUNCTION void move_share(std::int64_t share, std::int64_t shares) const {
     std::int64_t begin = pairs.rows * share / shares, end = pairs.rows * (share + 1) / shares;
-    if (pairs.form == Form::grouped || pairs.form == Form::partial) return move_groups(begin, end);
-    if (pairs.form == Form::sorted) {
+    if constexpr (Storage == Form::grouped) {
+      move_groups(begin, end);
+    } else if constexpr (Storage == Form::sorted) {
       while (!starts_group(begin)) ++begin;
       while (!starts_group(end)) ++end;
-    }
-    std::int64_t const entry_bytes = width * sizeof(T);
-    if (begin == end) return;
-    if (pairs.sources.is_contiguous() && pairs.targets.is_contiguous() && source_stride == entry_bytes &&
-        destination_stride == entry_bytes) {
+      move_pairs(begin, end);
+    } else if constexpr (Storage == Form::adjacent) {
       move_adjacent(read(begin), entry(pairs.targets(begin)), (end - begin) * width);
     } else {
       move_pairs(begin, end);
@@ -95,6 +99,52 @@ struct Mover {
 
   KOKKOS_FORCEINLINE_FUNCTION bool starts_group(std::int64_t pair) const {
     return pair == 0 || pair == pairs.count || pairs.targets.list[pair] != pairs.targets.list[pair - 1];
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void move_adjacent_items(std::int64_t first_item) const {
+    constexpr int items = ScatterShape::adjacent_unroll;
+    T const* const values =
+        reinterpret_cast<T const*>(source + pairs.sources.first * source_stride) + first_item;
+    T* const targets = entry(pairs.targets.first) + first_item;
+    auto const left = static_cast<int>(math::min(pairs.count * width - first_item, items * block_size));
+    T results[items];
+    TROWEL_UNROLL
+    for (int i = 0; i < items; ++i)
+      if (i * block_size < left) results[i] = operation(targets[i * block_size], values[i * block_size]);
+    TROWEL_UNROLL
+    for (int i = 0; i < items; ++i)
+      if (i * block_size < left) targets[i * block_size] = results[i];
+  }
+
+  /// Combines the group that starts at `first`, if one does. It looks several pairs ahead, so that their
+  /// loads are in flight together.
+  KOKKOS_FORCEINLINE_FUNCTION void move_sorted_group(unsigned first, int scalar) const {
+    constexpr int ahead = ScatterShape::unroll;
+    auto const count = static_cast<unsigned>(pairs.count);
+    int const* const targets = pairs.targets.list;
+    int const index = targets[first];
+    if (first > 0 && targets[first - 1] == index) return;
+    T& target = entry(index)[scalar];
+    T result = inserts ? T{} : target;
+    for (bool goes_on = true; goes_on; first += ahead) {
+      bool belongs[ahead];
+      int sources[ahead];
+      T values[ahead];
+      TROWEL_UNROLL
+      for (int i = 0; i < ahead; ++i) {
+        unsigned const pair = math::min(first + i, count - 1);
+        belongs[i] = targets[pair] == index && first + i < count;
+        sources[i] = static_cast<int>(pairs.sources(pair));
+      }
+      TROWEL_UNROLL
+      for (int i = 0; i < ahead; ++i)
+        if (belongs[i]) values[i] = reinterpret_cast<T const*>(source + sources[i] * source_stride)[scalar];
+      TROWEL_UNROLL
+      for (int i = 0; i < ahead; ++i)
+        if (belongs[i]) result = operation(result, values[i]);
+      goes_on = belongs[ahead - 1];
+    }
+    target = result;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void move_distinct_items(std::int64_t first_item) const {
@@ -151,76 +201,4 @@ struct Mover {
     }
   }
 };
-
-/// A worker's part of one plane of a route.
-struct MoveTask {
-  Pairs const& pairs;
-  Route const& route;
-  int plane;
-  std::int64_t part;    ///< a GPU's tile, or a CPU's share
-  std::int64_t within;  ///< the thread in the tile, or the number of shares
-
-  template <class T, class Operation>
-  KOKKOS_FORCEINLINE_FUNCTION void run(Operation const& operation) const {
-    int const column = plane == 0 ? 0 : plane / route.block_planes,
-              entry = plane - column * route.block_planes;
-    ArrayLayout const &from = route.source, &to = route.destination;
-    Mover<T, Operation> const mover{pairs,
-                                    from.data + column * from.column_stride + entry * from.stride,
-                                    to.data + column * to.column_stride + entry * to.stride,
-                                    from.stride * route.block_planes,
-                                    to.stride * route.block_planes,
-                                    route.width,
-                                    operation};
-    if constexpr (on_gpu) {
-      mover.move_tile(part, static_cast<int>(within));
-    } else {
-      mover.move_share(part, within);
-    }
-  }
-};
-
-/// `Dispatch` runs a task with the scalar type and the operation that it stands for.
-template <class Dispatch>
-struct ScatterKernel {
-  static constexpr char const* label = "trowel::scatter::move";
-  Batch batch;
-  Dispatch dispatch;
-
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t worker) const {
-    if constexpr (on_gpu) {
-      int tile = static_cast<int>(worker / block_size), index = 0;
-      while (index + 1 < batch.route_count && tile >= batch.routes[index + 1].first_tile) ++index;
-      Route const& route = batch.routes[index];
-      tile -= route.first_tile;
-      int const plane = tile < route.tiles_per_plane ? 0 : tile / route.tiles_per_plane;
-      dispatch(batch.combine, MoveTask{batch.pairs, route, plane, tile - plane * route.tiles_per_plane,
-                                       worker % block_size});
-    } else {
-      for (int index = 0; index < batch.route_count; ++index) {
-        Route const& route = batch.routes[index];
-        for (int plane = 0; plane < route.columns * route.block_planes; ++plane)
-          dispatch(batch.combine, MoveTask{batch.pairs, route, plane, worker, batch.workers});
-      }
-    }
-  }
-};
-
-/// A caller's type and functor. Batches that insert are the plan's own copies.
-template <class T, class Operation>
-struct CustomDispatch {
-  Operation operation;
-
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Combine combine, MoveTask const& task) const {
-    if (combine == Combine::insert) return task.run<T>(Insert{});
-    task.run<T>(operation);
-  }
-};
-
-template <class T, class Operation>
-BatchLauncher custom_launcher(Operation const& operation) {
-  return [&operation](Queue const& queue, Batch const& batch) {
-    launch(queue, batch.workers, ScatterKernel<CustomDispatch<T, Operation>>{batch, {operation}});
-  };
-}
-}  // namespace trowel::detail
+}  // namespace trowel::detail::scatter

@@ -1,0 +1,1 @@
+trowel_add_benchmarks(scatter bench_scatter.cpp)

@@ -55,6 +55,19 @@ inline void labelled_fence(ExecutionSpace const& space, char const* label) {
 #endif
 }
 
+/// Call it after launching a `Kernel` on a TeamPolicy. Kokkos 3.4 asks CUDA for all the shared memory of a
+/// multiprocessor at a team kernel's first launch, which leaves it almost no L1 cache. This takes that back,
+/// and the driver then reserves what the resident teams use.
+template <class Kernel, class Policy>
+void keep_l1_cache() {
+#if defined(KOKKOS_ENABLE_CUDA) && KOKKOS_VERSION < 30500
+  using Launch = Kokkos::Impl::CudaParallelLaunch<Kokkos::Impl::ParallelFor<Kernel, Policy>,
+                                                  typename Policy::launch_bounds>;
+  [[maybe_unused]] static cudaError_t const once =
+      cudaFuncSetCacheConfig(Launch::get_kernel_func(), cudaFuncCachePreferNone);
+#endif
+}
+
 /// Names a scope in a Kokkos Tools profile.
 class Region {
  public:

@@ -45,7 +45,12 @@ struct TeamShape {
 /// The team's `TeamShape::scratch_bytes`, aligned to `scratch_alignment`. Call it once per team.
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T* team_scratch(Team const& team, std::size_t bytes) {
-  return static_cast<T*>(team.team_scratch(0).get_shmem_aligned(bytes, scratch_alignment));
+  void* const scratch = team.team_scratch(0).get_shmem_aligned(bytes, scratch_alignment);
+#ifdef __CUDA_ARCH__
+  __builtin_assume(
+      __isShared(scratch));  // Or every access takes a 64-bit address, and may alias global memory.
+#endif
+  return static_cast<T*>(scratch);
 }
 
 /// Calls `kernel(team)` for each team. A GPU compiles it for at most `MaxThreads` threads times lanes, and
@@ -59,6 +64,7 @@ void launch_teams(Queue const& queue, char const* label, TeamShape const& shape,
   if (shape.scratch_bytes > 0)
     policy.set_scratch_size(0, Kokkos::PerTeam(shape.scratch_bytes + scratch_alignment));
   Kokkos::parallel_for(label, policy, kernel);
+  keep_l1_cache<Kernel, decltype(policy)>();
 }
 
 template <int MaxThreads = block_size, int MinResidentTeams = 0, class Kernel>
@@ -80,8 +86,7 @@ void launch(Queue const& queue, char const* label, std::int64_t count, Kernel co
   static_assert(sizeof(Kernel) <= max_kernel_bytes, "the functor is too large for a kernel's arguments");
   if (count == 0) return;
   if constexpr (on_gpu) {
-    // Tiles fix the block size. In Kokkos 3.4 a RangePolicy picks blocks too small to saturate memory, and a
-    // TeamPolicy gives the L1 cache up for scratch.
+    // Tiles fix the block size. In Kokkos 3.4 a RangePolicy picks blocks too small to saturate memory.
     using Tiles =
         Kokkos::MDRangePolicy<ExecutionSpace, Kokkos::Rank<2, Kokkos::Iterate::Left, Kokkos::Iterate::Left>,
                               Kokkos::IndexType<std::int64_t>, Kokkos::LaunchBounds<block_size>, AsArgument>;

@@ -15,4 +15,5 @@ configure_package_config_file(cmake/TrowelConfig.cmake.in TrowelConfig.cmake
                               INSTALL_DESTINATION ${trowel_package_dir})
 write_basic_package_version_file(TrowelConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/TrowelConfig.cmake" "${PROJECT_BINARY_DIR}/TrowelConfigVersion.cmake"
+              cmake/KokkosIdentity.cmake
         DESTINATION ${trowel_package_dir})

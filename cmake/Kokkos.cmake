@@ -1,6 +1,7 @@
 # Provides Kokkos::kokkos, from the first of: the parent project, an installation, a source folder that the
 # user names, the distribution's source package. Sets TROWEL_BACKEND and TROWEL_KOKKOS_VERSION.
 
+include(${CMAKE_CURRENT_LIST_DIR}/KokkosIdentity.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/KokkosInstallation.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/KokkosSource.cmake)
 
@@ -30,14 +31,5 @@ if(NOT TARGET Kokkos::kokkos)
   endif()
 endif()
 
-# Kokkos's own header tells the back end, wherever the target came from.
-get_target_property(trowel_kokkos_includes Kokkos::kokkoscore INTERFACE_INCLUDE_DIRECTORIES)
-list(TRANSFORM trowel_kokkos_includes REPLACE "^\\$<BUILD_INTERFACE:(.*)>$" "\\1")
-find_file(trowel_kokkos_config_header KokkosCore_config.h PATHS ${trowel_kokkos_includes}
-          NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH NO_CACHE REQUIRED)
-file(STRINGS "${trowel_kokkos_config_header}" trowel_kokkos_options REGEX "^#define KOKKOS_ENABLE_")
-list(TRANSFORM trowel_kokkos_options REPLACE "^#define KOKKOS_ENABLE_([A-Z_]+).*" "\\1")
-trowel_default_backend(TROWEL_BACKEND ${trowel_kokkos_options})
-file(STRINGS "${trowel_kokkos_config_header}" TROWEL_KOKKOS_VERSION REGEX "^#define KOKKOS_VERSION ")
-string(REGEX MATCH "[0-9]+" TROWEL_KOKKOS_VERSION "${TROWEL_KOKKOS_VERSION}")
+trowel_identify_kokkos(TROWEL_KOKKOS_VERSION TROWEL_BACKEND)
 message(STATUS "Trowel: the back end is ${TROWEL_BACKEND}")

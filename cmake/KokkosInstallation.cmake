@@ -1,19 +1,5 @@
 # Looks at installations of Kokkos without loading them, since imported targets cannot be taken back.
 
-# Kokkos makes the first of these that it has the default execution space.
-set(TROWEL_BACKENDS_BY_RANK CUDA HIP SYCL OPENMP THREADS PTHREAD SERIAL)
-
-function(trowel_default_backend result)
-  set(${result} "" PARENT_SCOPE)
-  foreach(backend IN LISTS TROWEL_BACKENDS_BY_RANK)
-    if(backend IN_LIST ARGN)
-      string(REPLACE PTHREAD THREADS backend ${backend})
-      set(${result} ${backend} PARENT_SCOPE)
-      return()
-    endif()
-  endforeach()
-endfunction()
-
 function(trowel_installed_backend result config)
   cmake_path(GET config PARENT_PATH folder)
   file(GLOB files "${folder}/KokkosConfig*.cmake")
@@ -61,8 +47,10 @@ function(trowel_find_kokkos_installation result requested_backend)
     endif()
     set(${result} "${config}" PARENT_SCOPE)
     return()
-  elseif(Kokkos_ROOT OR Kokkos_DIR)
-    message(FATAL_ERROR "There is no KokkosConfig.cmake under ${Kokkos_ROOT}${Kokkos_DIR}.")
+  endif()
+  set(named ${Kokkos_ROOT} $ENV{Kokkos_ROOT} ${Kokkos_DIR} $ENV{Kokkos_DIR})
+  if(named)
+    message(FATAL_ERROR "There is no KokkosConfig.cmake under ${named}.")
   endif()
 
   if(NOT requested_backend)

@@ -23,6 +23,8 @@ function(trowel_choose_gpu_architecture)
   list(FILTER architectures INCLUDE REGEX "[A-Z]${CMAKE_MATCH_1}${CMAKE_MATCH_2}$")
   if(architectures)
     set(Kokkos_ARCH_${architectures} ON CACHE BOOL "")
+  else()
+    message(NOTICE "Trowel does not know this GPU. If Kokkos fails to detect it, set Kokkos_ARCH_<name>=ON.")
   endif()
 endfunction()
 

@@ -1,5 +1,5 @@
-# Makes the unpacked Kokkos 3.4 work with CUDA 13 and with GPUs newer than Ampere. Each edit also holds for
-# older toolkits, and does nothing the second time.
+# Makes the unpacked Kokkos 3.4 work with GCC 13, CUDA 13 and GPUs newer than Ampere. Each edit also holds for
+# older tools, and does nothing the second time.
 
 function(trowel_replace_in file old new)
   file(READ "${file}" text)
@@ -31,6 +31,9 @@ function(trowel_patch_kokkos root)
     endif()
   endforeach()
   trowel_replace_in("${root}/bin/nvcc_wrapper" "default_arch=\"sm_35\"" "default_arch=\"sm_80\"")
+
+  trowel_replace_in("${root}/core/src/impl/Kokkos_MemoryPool.cpp" "#include <ostream>"
+                    "#include <cstdint>\n#include <ostream>")
 
   set(cuda "${root}/core/src/Cuda")
   trowel_replace_in("${cuda}/Kokkos_Cuda_BlockSize_Deduction.hpp"

@@ -2,8 +2,8 @@
 
 set(TROWEL_COMPILE_OPTIONS "")
 if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
-  # Without errno, loops that call sqrt vectorise; no result changes.
-  list(APPEND TROWEL_COMPILE_OPTIONS -Wall -Wextra -Wshadow -fno-math-errno)
+  # The last two let loops that call sqrt vectorise, and position-independent code inline; no result changes.
+  list(APPEND TROWEL_COMPILE_OPTIONS -Wall -Wextra -Wshadow -fno-math-errno -fno-semantic-interposition)
   if(TROWEL_ENABLE_WERROR)
     list(APPEND TROWEL_COMPILE_OPTIONS -Werror)
   endif()

@@ -24,7 +24,10 @@ void CommandLine::add(std::string const& name, Target target, std::string const&
         } else if constexpr (std::is_same_v<decltype(value), std::vector<int>*>) {
           app_->add_option(name, *value, help)->delimiter(',')->allow_extra_args(false);
         } else {
-          app_->add_option(name, *value, help);
+          // An unset shell variable must not pass for the default.
+          app_->add_option(name, *value, help)->check([](std::string const& text) {
+            return text.empty() ? "the value is empty" : "";
+          });
         }
       },
       target);

@@ -3,6 +3,7 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <algorithm>
 #include <functional>
 
 namespace trowel::examples {
@@ -14,8 +15,15 @@ inline int run_program(CommandLine& command_line, int argc, char** argv, std::fu
   std::vector<char*> pointers(words.size() + 1);
   for (std::size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
   int count = static_cast<int>(words.size());
+  std::optional<Kokkos::ScopeGuard> kokkos;
   try {
-    Kokkos::ScopeGuard const kokkos(count, pointers.data());
+    kokkos.emplace(count, pointers.data());
+  } catch (std::exception const& error) {
+    return command_line.refuse(std::string("Kokkos could not start; check its --kokkos-... flags: ") +
+                               error.what());
+  }
+  if (std::count(words.begin(), words.end(), "--kokkos-help") > 0) return 0;
+  try {
     return body();
   } catch (std::bad_alloc const&) {
     return command_line.refuse("out of memory on the host");

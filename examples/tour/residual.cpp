@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include <numeric>
+#include <cmath>
 
 namespace trowel::tour {
 /// Copies the results of a workset's sampled cells, in the order of ad::download.
@@ -102,10 +102,11 @@ KernelReport compute_residual(Queue const& queue, Mesh const& mesh, Span<double>
   }
 
   // The basis functions sum to 1, so this checks every cell, and the geometry too.
-  std::vector<double> const values = to_host(queue, at_corners);
-  auto const sum = static_cast<double>(std::accumulate(values.begin(), values.end(), 0.0L));
-  report.max_error =
-      std::max(report.max_error, reference::relative_error({sum}, {state.source() * measure(mesh)}));
+  // The flux's terms cancel in the sum, and in a thin cell they dwarf it, so they set the scale.
+  long double sum = 0, scale = 0;
+  for (double value : to_host(queue, at_corners)) sum += value, scale += std::abs(value);
+  auto const miss = static_cast<double>(std::abs(sum - state.source() * measure(mesh)) / scale);
+  report.max_error = std::isnan(miss) ? INFINITY : std::max(report.max_error, miss);
   return report;
 }
 }  // namespace trowel::tour

@@ -16,6 +16,7 @@ parse_backend() {
   while (($# > 0)); do
     case $1 in
       --backend) backend=${2:-} && shift $(($# > 1)) ;;
+      -h | --help) sed -n '2s/^# //p' "$0" && exit ;;
       --backend=*) backend=${1#*=} ;;
       *) arguments+=("$1") ;;
     esac

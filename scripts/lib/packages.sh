@@ -3,7 +3,7 @@
 
 # Each entry is a package, and the program, header or path that shows that it is there already.
 build_packages=(
-  g++:c++ cmake:cmake ninja-build:ninja python3:python3
+  g++:c++ cmake:cmake make:make ninja-build:ninja python3:python3
   libfmt-dev:fmt/core.h libcli11-dev:CLI/CLI.hpp nlohmann-json3-dev:nlohmann/json.hpp
   libgtest-dev:gtest/gtest.h libbenchmark-dev:benchmark/benchmark.h
 )

@@ -15,9 +15,13 @@ void copy_bytes(Queue const& queue, void const* source, void* destination, std::
 }  // namespace
 
 std::size_t allocation_bytes(std::string const& label, std::initializer_list<std::size_t> factors) {
-  if (std::find(factors.begin(), factors.end(), 0) != factors.end()) return 0;
-  // Kokkos neither checks this product nor its own header's bytes for overflow.
   constexpr std::size_t most = std::numeric_limits<std::int64_t>::max();
+  if (std::max(factors) > most) {
+    throw InvalidArgument("trowel::allocate: '" + label + "' has the extent " +
+                          std::to_string(static_cast<std::int64_t>(std::max(factors))));
+  }
+  if (std::min(factors) == 0) return 0;
+  // Kokkos checks neither this product nor its own header's bytes for overflow.
   std::size_t bytes = 1;
   for (std::size_t factor : factors) {
     if (factor > most / bytes) throw OutOfMemory(label, std::numeric_limits<std::size_t>::max());

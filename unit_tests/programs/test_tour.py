@@ -50,6 +50,10 @@ class Tour(ProgramTest):
         self.assert_close(report["measure"], 3, 1e-11)
         self.check_kernels(report)
 
+    def test_a_thin_cell_is_no_error(self):
+        (self.folder / "thin.msh").write_text(TRIANGLE.replace("1000000 2 0", "1000000 1e-9 0"))
+        self.check_kernels(self.report("thin.msh", "--refine", 2))
+
     def test_the_table_names_every_kernel(self):
         (self.folder / "one.msh").write_text(TRIANGLE)
         result = self.run_program("one.msh")
@@ -65,6 +69,7 @@ class Tour(ProgramTest):
         self.assert_refused(["one.msh", "--refine", "-1"], "-1")
         self.assert_refused(["one.msh", "--refine", "40"], "40")
         self.assert_refused(["--refine", "much"], "--refine")
+        self.assert_refused([""], "empty")
         self.assert_refused(["--unknown"], "--unknown")
 
     def test_help(self):

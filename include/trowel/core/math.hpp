@@ -13,6 +13,13 @@ inline constexpr bool are_arithmetic = (std::is_arithmetic_v<T> && ...);
 /// The type that <cmath> computes in: integers count as double.
 template <class... T>
 using Floating = std::common_type_t<std::conditional_t<std::is_integral_v<T>, double, T>...>;
+
+template <class A, class B>
+struct Comparable {
+  using type = std::common_type_t<A, B>;
+  static_assert(!std::is_unsigned_v<type> || (std::is_unsigned_v<A> && std::is_unsigned_v<B>),
+                "trowel::math: a negative number would compare as a large unsigned one; convert an argument");
+};
 }  // namespace trowel::detail
 
 namespace trowel::math {
@@ -63,14 +70,14 @@ KOKKOS_FORCEINLINE_FUNCTION auto abs(T const& x) {
 /// `a`, unless `b` is smaller: the first wins a tie. Returns by value, in the common type.
 template <class A, class B>
 KOKKOS_FORCEINLINE_FUNCTION constexpr std::common_type_t<A, B> min(A const& a, B const& b) {
-  using Common = std::common_type_t<A, B>;
+  using Common = typename detail::Comparable<A, B>::type;
   return Common(b) < Common(a) ? Common(b) : Common(a);
 }
 
 /// `a`, unless `b` is larger: the first wins a tie. Returns by value, in the common type.
 template <class A, class B>
 KOKKOS_FORCEINLINE_FUNCTION constexpr std::common_type_t<A, B> max(A const& a, B const& b) {
-  using Common = std::common_type_t<A, B>;
+  using Common = typename detail::Comparable<A, B>::type;
   return Common(a) < Common(b) ? Common(b) : Common(a);
 }
 

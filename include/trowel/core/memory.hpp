@@ -9,7 +9,8 @@
 
 namespace trowel {
 namespace detail {
-/// The product of `factors`. \throws OutOfMemory if no machine has that many bytes.
+/// The product of `factors`. \throws InvalidArgument if one was negative; OutOfMemory if no machine has that
+/// much.
 std::size_t allocation_bytes(std::string const& label, std::initializer_list<std::size_t> factors);
 
 // These enqueue a copy and do not wait for it.

@@ -2,4 +2,5 @@
 #include <trowel/fields.hpp>
 #include <trowel/materials/field.hpp>
 #include <trowel/materials/material_map.hpp>
+#include <trowel/materials/operations.hpp>
 #include <trowel/materials/traversal.hpp>

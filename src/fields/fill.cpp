@@ -1,11 +1,10 @@
+#include <fields/detail/batch.hpp>
 #include <fields/detail/fill_kernel.hpp>
-#include <fields/detail/footprint.hpp>
-#include <trowel/core/error.hpp>
+#include <fields/detail/group_fill_kernel.hpp>
+#include <trowel/core/memory.hpp>
 #include <trowel/fields/fill.hpp>
 
 #include <fmt/core.h>
-
-#include <algorithm>
 
 namespace trowel {
 namespace detail {
@@ -15,67 +14,93 @@ void refuse_value(std::string const& label, long double value, bool integral, st
                                     static_cast<double>(value)));
 }
 
-/// Gathers items until one does not fit the table or overlaps another, and then launches.
+struct FindStrayMemberKernel {
+  static constexpr char const* label = "trowel::fields::check_group";
+  int const* members;
+  std::int64_t extent;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i, std::int64_t& first_stray) const {
+    if ((members[i] < 0 || members[i] >= extent) && i < first_stray) first_stray = i;
+  }
+};
+
 class FillBatch {
  public:
   template <class Items>
-  static void run(Queue const& queue, Items const& items) {
-    FillBatch batch;
-    batch.targets_.reserve(std::min<std::size_t>(items.size(), ItemTableBuilder::max_items));
-    for (FillItem const& item : items) batch.add(queue, item);
-    batch.launch(queue);
+  static void fill_all(Queue const& queue, Items const& items) {
+    ItemBatch<FusedFillKernel> batch(queue, items.size());
+    for (FillItem const& item : items) {
+      ArrayBytes const array = item.target_.array();
+      Footprint const target(array);
+      if (target.empty()) continue;
+      FillRecord const record{{0, target.rank}, static_cast<int>(array.element_bytes)};
+      std::uint64_t* const words = batch.start(target, record.pattern_end(), record.details());
+      record.write(words, 0, target);
+      record.write_pattern(words, item.value_);
+      batch.finish(FusedFillKernel<1>::tiles(record, words), record.bytes(words));
+    }
+    batch.launch();
   }
 
- private:
-  void launch(Queue const& queue) {
-    table_.launch<FillKernel>(queue, bytes_ > streaming_bytes);
-    bytes_ = 0;
-    targets_.clear();
+  template <class Items>
+  static void fill_group(Queue const& queue, Group const& group, Items const& items) {
+    int position = 0;
+    for (FillItem const& item : items) {
+      if (std::int64_t const count = item.target_.entities().count; count != group.extent()) {
+        throw InvalidArgument(fmt::format("trowel::fill: item {} has {} entities, but the group is one of {}",
+                                          position, count, group.extent()));
+      }
+      ++position;
+    }
+    if (group.size() == 0) return;
+
+    GroupMembers const members{group.indices().data(), group.size()};
+    ItemBatch<GroupFillKernel> batch(queue, items.size());
+    for (FillItem const& item : items) {
+      ArrayBytes array = item.target_.array();
+      Footprint const target(array);
+      if (target.empty()) continue;
+      array.axes[0].extent = 1;
+      Footprint const row(array);
+      GroupFillRecord const record{{{0, row.rank}, static_cast<int>(array.element_bytes)}};
+      std::uint64_t* const words = batch.start(target, record.group_end(), record.details(), members);
+      record.write(words, 0, row);
+      record.write_pattern(words, item.value_);
+      record.write_rows(words, array.axes[0].stride, item.target_.entities());
+      std::int64_t const bytes = group.size() * record.bytes(words);
+      batch.finish(ceil_div(bytes / record.row_unit(words), words_per_tile), bytes);
+    }
+    batch.launch(members);
   }
-
-  void add(Queue const& queue, FillItem const& item) {
-    ArrayBytes const array = item.target_.array();
-    Footprint const target(array);
-    if (target.empty()) return;
-    FillRecord const record{0, static_cast<int>(array.element_bytes), target.rank};
-    auto const overlaps_target = [&](Footprint const& other) { return overlap(target, other); };
-    if (!table_.has_room(record.end()) || std::any_of(targets_.begin(), targets_.end(), overlaps_target)) {
-      launch(queue);
-    }
-    targets_.push_back(target);
-    bytes_ += target.runs() * target.run_bytes;
-
-    std::uint64_t* const words = table_.add(record.end(), tiles(target, record), record.details());
-    words[record.address()] = reinterpret_cast<std::uintptr_t>(target.data);
-    words[record.run_bytes()] = target.run_bytes;
-    for (int axis = 0; axis < target.rank; ++axis) {
-      words[record.extent(axis)] = target.axes[axis].extent;
-      words[record.stride(axis)] = target.axes[axis].stride;
-    }
-    auto* const pattern = reinterpret_cast<char*>(words + record.pattern());
-    int const pattern_bytes = 8 * (record.end() - record.pattern());
-    for (int done = 0; done < pattern_bytes; done += record.value_bytes) {
-      std::memcpy(pattern + done, item.value_, std::min(record.value_bytes, pattern_bytes - done));
-    }
-  }
-
-  static std::int64_t tiles(Footprint const& target, FillRecord const& record) {
-    auto bits = reinterpret_cast<std::uintptr_t>(target.data);
-    if (target.rank == 0) {
-      std::int64_t const bytes = target.run_bytes + static_cast<std::int64_t>(bits % 128);
-      return ceil_div(bytes, record.period() * words_per_tile * sizeof(WideWord)) * record.period();
-    }
-    for (int axis = 0; axis < target.rank; ++axis) bits |= target.axes[axis].stride;
-    int const unit = common_alignment(bits | target.run_bytes);
-    return ceil_div(target.runs() * target.run_bytes / unit, words_per_tile);
-  }
-
-  ItemTableBuilder table_;
-  std::vector<Footprint> targets_;
-  std::int64_t bytes_ = 0;
 };
 }  // namespace detail
 
-void fill(Queue const& queue, std::initializer_list<FillItem> items) { detail::FillBatch::run(queue, items); }
-void fill(Queue const& queue, std::vector<FillItem> const& items) { detail::FillBatch::run(queue, items); }
+Group::Group(Queue const& queue, std::int64_t extent, Span<int const> indices)
+    : extent_(extent), indices_(std::move(indices)) {
+  if (extent < 0) throw InvalidArgument(fmt::format("trowel::Group: the extent {} is negative", extent));
+  if (size() == 0) return;
+  std::int64_t stray = 0;
+  detail::launch_reduce(queue, size(), detail::FindStrayMemberKernel{indices_.data(), extent},
+                        Kokkos::Min<std::int64_t>(stray));
+  if (stray < size()) {
+    throw InvalidArgument(
+        fmt::format("trowel::Group: index {} of '{}' is {}, outside [0, {})", stray, indices_.label(),
+                    to_host(queue, Span<int const>(indices_.data() + stray, 1))[0], extent));
+  }
+}
+
+void fill(Queue const& queue, std::initializer_list<FillItem> items) {
+  detail::FillBatch::fill_all(queue, items);
+}
+void fill(Queue const& queue, std::vector<FillItem> const& items) {
+  detail::FillBatch::fill_all(queue, items);
+}
+
+void fill(Queue const& queue, Group const& group, std::initializer_list<FillItem> items) {
+  detail::FillBatch::fill_group(queue, group, items);
+}
+
+void fill(Queue const& queue, Group const& group, std::vector<FillItem> const& items) {
+  detail::FillBatch::fill_group(queue, group, items);
+}
 }  // namespace trowel

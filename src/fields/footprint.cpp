@@ -9,6 +9,7 @@ namespace {
 class StrideSums {
  public:
   void add(ByteAxis const& axis) {
+    if (axis.stride == 0) return;
     ByteAxis* place =
         std::find_if(axes_, axes_ + rank_, [&](ByteAxis const& a) { return a.stride >= axis.stride; });
     if (place != axes_ + rank_ && place->stride == axis.stride) {
@@ -46,35 +47,32 @@ class StrideSums {
 };
 }  // namespace
 
-Footprint::Footprint(ArrayBytes const& array) : data(array.data), run_bytes(data ? array.element_bytes : 0) {
-  ByteAxis sorted[max_view_rank];
-  int count = 0;
-  for (int r = 0; r < array.rank; ++r) {
-    ByteAxis const& axis = array.axes[r];
-    if (axis.extent == 0) run_bytes = 0;
-    if (axis.extent <= 1 || axis.stride == 0) continue;
+Footprint::Footprint(ArrayBytes const& side, ArrayBytes const& source, ArrayBytes const& destination)
+    : data(side.data), run_bytes(data ? side.element_bytes : 0) {
+  int order[max_view_rank], count = 0;
+  for (int r = 0; r < side.rank; ++r) {
+    if (side.axes[r].extent == 0) run_bytes = 0;
+    if (side.axes[r].extent <= 1) continue;
     int place = count++;
-    for (; place > 0 && sorted[place - 1].stride > axis.stride; --place) sorted[place] = sorted[place - 1];
-    sorted[place] = axis;
+    for (; place > 0 && destination.axes[order[place - 1]].stride > destination.axes[r].stride; --place) {
+      order[place] = order[place - 1];
+    }
+    order[place] = r;
   }
   span_bytes = run_bytes;
-  for (int r = 0; r < count && !empty(); ++r) {
-    ByteAxis const& axis = sorted[r];
+  for (int k = 0; k < count && !empty(); ++k) {
+    auto const continues = [&](ArrayBytes const& array) {
+      ByteAxis const inner = k == 0 ? ByteAxis{1, array.element_bytes} : array.axes[order[k - 1]];
+      return array.axes[order[k]].stride == inner.extent * inner.stride;
+    };
+    ByteAxis const& axis = side.axes[order[k]];
     span_bytes += (axis.extent - 1) * axis.stride;
-    if (rank == 0 && axis.stride == run_bytes) {
-      run_bytes *= axis.extent;
-    } else if (rank > 0 && axis.stride == axes[rank - 1].extent * axes[rank - 1].stride) {
-      axes[rank - 1].extent *= axis.extent;
+    if (continues(source) && continues(destination)) {
+      (rank == 0 ? run_bytes : axes[rank - 1].extent) *= axis.extent;
     } else {
       axes[rank++] = axis;
     }
   }
-}
-
-std::int64_t Footprint::runs() const {
-  std::int64_t count = 1;
-  for (int r = 0; r < rank; ++r) count *= axes[r].extent;
-  return count;
 }
 
 bool interleaved_overlap(Footprint const& a, Footprint const& b) {

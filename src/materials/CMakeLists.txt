@@ -1,1 +1,1 @@
-trowel_add_module(materials catalogue.cpp material_map.cpp rebuild.cpp)
+trowel_add_module(materials catalogue.cpp field.cpp material_map.cpp rebuild.cpp update.cpp)

@@ -1,9 +1,7 @@
-#include <materials/detail/map_state.hpp>
+#include <materials/detail/rebuild.hpp>
 #include <trowel/materials/traversal.hpp>
 
 #include <fmt/core.h>
-
-#include <algorithm>
 
 namespace trowel {
 namespace detail {
@@ -25,23 +23,18 @@ MapIndex MapState::index(SlotLayout const& of) const {
           stamp()};
 }
 
-SlotList MapState::slot_list(int list) const {
-  std::uint32_t const* const bounds = list_bounds.data() + 2 * list;
-  return {index(), listed_slots.data() + bounds[0], static_cast<int>(bounds[2] - bounds[0]),
+SlotList MapState::slot_list(Level level, int list) const {
+  std::uint64_t const* const bounds = list_bounds.data() + 2 * list;
+  return {index(), level, listed_slots.data() + bounds[0], static_cast<int>(bounds[2] - bounds[0]),
           static_cast<int>(bounds[1] - bounds[0])};
 }
 
-int FieldStorage::cells() const { return map->layout.cells; }
-
-int FieldStorage::slots() const {
-  return finest_level == Level::material ? map->layout.slots : map->layout.environments_end;
-}
-
-MapStamp FieldStorage::stamp() const { return map->stamp(); }
-
-ArrayBytes FieldStorage::array() const {
-  auto const value_bytes = static_cast<std::int64_t>(initial_value.size());
-  return {buffer.data, value_bytes, 2, {{slots(), components * value_bytes}, {components, value_bytes}}};
+std::vector<std::shared_ptr<FieldStorage>> MapState::live_fields() const {
+  std::vector<std::shared_ptr<FieldStorage>> live;
+  for (auto const& handle : fields) {
+    if (auto field = handle.lock()) live.push_back(std::move(field));
+  }
+  return live;
 }
 
 void require_current(MapStamp const& stamp, std::string const& label) {
@@ -51,14 +44,20 @@ void require_current(MapStamp const& stamp, std::string const& label) {
   }
 }
 
-struct InitializeFieldKernel {
-  static constexpr char const* label = "trowel::materials::initialize_field";
-  char* values;
-  char const* initial;
-  std::size_t value_bytes;
+struct ListCompositionKernel {
+  static constexpr char const* label = "trowel::materials::list_composition";
+  using value_type = std::int64_t;
+  CellRange cells;
+  std::int64_t* offsets;
+  int* entries;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    memcpy(values + i * value_bytes, initial, value_bytes);
+  KOKKOS_FUNCTION void operator()(std::int64_t cell, std::int64_t& offset, bool is_final) const {
+    if (is_final) offsets[cell] = offset;
+    if (cell == cells.size()) return;
+    for (Slot const slot : cells[static_cast<int>(cell)].materials()) {
+      if (is_final) entries[offset] = slot.material();
+      ++offset;
+    }
   }
 };
 
@@ -73,13 +72,15 @@ void require_id(char const* kind, int id, int count) {
 
 MaterialMap::MaterialMap(Queue const& queue, std::int64_t cells, std::vector<Environment> environments)
     : state_(std::make_shared<detail::MapState>(queue, std::move(environments))) {
-  detail::build_map(queue, *state_, cells, {});
+  detail::require_within_slot_limit("cells", cells);
+  detail::rebuild_anew(queue, *state_, static_cast<int>(cells), {});
 }
 
 MaterialMap::MaterialMap(Queue const& queue, CsrArrays const& composition,
                          std::vector<Environment> environments)
     : state_(std::make_shared<detail::MapState>(queue, std::move(environments))) {
-  detail::build_map(queue, *state_, composition.rows(), composition);
+  detail::require_valid_rows(queue, composition, material_count());
+  detail::rebuild_anew(queue, *state_, static_cast<int>(composition.rows()), {composition});
 }
 
 int MaterialMap::cell_count() const { return state_->layout.cells; }
@@ -106,6 +107,15 @@ int MaterialMap::environment_of(int material) const {
 
 CellRange MaterialMap::cells() const { return CellRange(state_->index()); }
 
+CellSubset MaterialMap::cells(Group const& group) const {
+  if (group.extent() != cell_count()) {
+    throw InvalidArgument(fmt::format("trowel::MaterialMap: the group is one of {} cells, and the map has {}",
+                                      group.extent(), cell_count()));
+  }
+  detail::require_within_slot_limit("members of a group", group.size());
+  return {state_->index(), group.indices().data(), static_cast<int>(group.size())};
+}
+
 LevelRange MaterialMap::environments() const {
   return {state_->index(), Level::environment, {0, state_->layout.environments_end}};
 }
@@ -116,31 +126,37 @@ LevelRange MaterialMap::materials() const {
 
 SlotList MaterialMap::environment(int id) const {
   detail::require_id("environment", id, environment_count());
-  return state_->slot_list(state_->catalogue.list_of_environment[id]);
+  return state_->slot_list(Level::environment, state_->catalogue.list_of_environment[id]);
 }
 
 SlotList MaterialMap::material(int id) const {
   detail::require_id("material", id, material_count());
-  return state_->slot_list(id);
+  return state_->slot_list(Level::material, id);
 }
 
-void MaterialMap::attach(std::shared_ptr<detail::FieldStorage> const& field) {
-  if (field->components < 0) {
-    throw InvalidArgument(fmt::format("trowel::MaterialMap: field '{}' cannot have {} components",
-                                      field->label, field->components));
-  }
-  Queue const queue;
-  field->map = state_;
-  field->buffer = field->allocate(queue, *field, field->slots());
-  field->initial_on_device = to_device(queue, "trowel::materials::initial_value", field->initial_value);
-  detail::launch(queue, std::int64_t{field->slots()} * field->components,
-                 detail::InitializeFieldKernel{field->buffer.data, field->initial_on_device.data(),
-                                               field->initial_value.size()});
-  queue.fence("trowel::materials::make_field");
+CsrArrays MaterialMap::composition(Queue const& queue) const {
+  std::int64_t const rows = cell_count();
+  auto const offsets = allocate<std::int64_t>(queue, "trowel::materials::offsets", rows + 1);
+  auto const entries =
+      allocate<int>(queue, "trowel::materials::entries", state_->list_bounds[2 * material_count()]);
+  detail::launch_scan(queue, rows + 1,
+                      detail::ListCompositionKernel{cells(), offsets.data(), entries.data()});
+  queue.fence("trowel::materials::composition");
+  return {offsets, entries};
+}
 
-  auto& fields = state_->fields;
-  fields.erase(std::remove_if(fields.begin(), fields.end(), [](auto const& f) { return f.expired(); }),
-               fields.end());
-  fields.push_back(field);
+MaterialMemory MaterialMap::memory() const {
+  detail::MapState const& map = *state_;
+  std::size_t const cells = map.layout.cells, slots = map.layout.slots;
+  MaterialMemory memory;
+  memory.indices = (cells + 1) * sizeof(std::uint32_t) * (map.catalogue.is_nested() ? 2 : 1) +
+                   slots * sizeof(detail::SlotTag) + (slots - cells + map.list_bounds.back()) * sizeof(int);
+  std::size_t held = map.layout.bytes() + detail::bytes_held(map.listed_slots) + map.workspace.bytes();
+  for (auto const& field : map.live_fields()) {
+    memory.fields += field->slots() * field->slot_bytes();
+    held += field->buffer.capacity * field->slot_bytes();
+  }
+  memory.reserve = held - memory.indices - memory.fields;
+  return memory;
 }
 }  // namespace trowel

@@ -1,108 +1,173 @@
 #include <materials/detail/layout_kernels.hpp>
-#include <materials/detail/list_kernels.hpp>
-#include <materials/detail/map_state.hpp>
-
-#include <fmt/core.h>
-
-#include <algorithm>
-#include <limits>
+#include <materials/detail/move_kernel.hpp>
+#include <trowel/fields.hpp>
 
 namespace trowel::detail {
 namespace {
-constexpr std::int64_t max_slots = std::numeric_limits<int>::max();
-
-void require_slots_within_limit(char const* what, std::int64_t count) {
-  if (count < 0 || count > max_slots) {
-    throw InvalidArgument(
-        fmt::format("trowel::MaterialMap: {} {} are outside [0, {}]", count, what, max_slots));
-  }
-}
-
-template <class T>
-std::vector<T> read_back(Queue const& queue, T const* values, std::int64_t count) {
-  return to_host(queue, Span<T const>(values, count));
-}
-
-[[noreturn]] void refuse_row(Queue const& queue, CsrArrays const& rows, std::int64_t cell, int materials) {
-  auto const refuse = [&](std::string const& fault) {
-    return InvalidArgument(fmt::format("trowel::MaterialMap: in the composition, cell {} {}", cell, fault));
-  };
-  auto const bounds = read_back(queue, rows.offsets.data() + cell, 2);
-  if (bounds[0] < 0 || bounds[1] < bounds[0] || bounds[1] > static_cast<std::int64_t>(rows.entries.size())) {
-    throw refuse(fmt::format("has the entries [{}, {}) of {}", bounds[0], bounds[1], rows.entries.size()));
-  }
-  auto row =
-      read_back(queue, rows.entries.data() + bounds[0], math::min(bounds[1] - bounds[0], materials + 1));
-  std::sort(row.begin(), row.end());
-  if (row.front() < 0 || row.back() >= materials) {
-    throw refuse(fmt::format("lists material {}, outside [0, {})", row.front() < 0 ? row.front() : row.back(),
-                             materials));
-  }
-  throw refuse(fmt::format("lists material {} twice", *std::adjacent_find(row.begin(), row.end())));
-}
-
-void require_valid_rows(Queue const& queue, CsrArrays const& rows, int materials) {
-  require_slots_within_limit("entries", static_cast<std::int64_t>(rows.entries.size()));
-  if (rows.rows() == 0) return;
-  std::int64_t first_bad = 0;
-  launch_reduce(queue, rows.rows(), FindBadRowKernel{rows, materials}, Kokkos::Min<std::int64_t>(first_bad));
-  if (first_bad < rows.rows()) refuse_row(queue, rows, first_bad, materials);
-}
-
-SlotTiles tile_slots(Queue const& queue, MapState const& map, SlotLayout const& layout,
-                     std::int64_t partials) {
-  SlotTiles tiles{};
-  tiles.map = map.index(layout);
-  tiles.list_of_environment = map.list_of_environment.data();
-  tiles.lists = map.catalogue.lists;
-  // CPU threads get rows on cache lines of their own. Tiles are longer than rows, which bounds the counters.
-  tiles.row_length = on_gpu ? tiles.lists : tiles.lists + 32;
-  std::int64_t const length = on_gpu ? 64 : (layout.cells + partials) / (8 * queue.space().concurrency());
-  tiles.tile_length = static_cast<int>(math::max(length, 2 * tiles.row_length));
-  tiles.cell_tiles = static_cast<int>(ceil_div<std::int64_t>(layout.cells, tiles.tile_length));
-  tiles.tiles = tiles.cell_tiles + static_cast<int>(partials / tiles.tile_length) + 1;
-  return tiles;
+/// The room of a field's staged partials, which keeps the next field's aligned.
+std::int64_t staged_bytes(FieldStorage const& field, SlotLayout const& next) {
+  std::int64_t const bytes = (next.slots_down_to(field.finest_level) - next.cells) * field.slot_bytes();
+  return ceil_div(bytes, 256) * 256;
 }
 }  // namespace
 
-void build_map(Queue const& queue, MapState& map, std::int64_t cells, CsrArrays const& rows) {
-  require_slots_within_limit("cells", cells);
-  require_valid_rows(queue, rows, map.catalogue.material_count());
-  NextComposition const composition{rows, map.environment_of_material.data(), map.catalogue.material_count()};
+MapRebuild::MapRebuild(Queue const& queue, MapState& map, int cells, bool is_steady)
+    : queue_(queue),
+      map_(map),
+      work_(map.workspace),
+      next_(work_.next),
+      is_steady_(is_steady),
+      summary_(first_bound_word + 2 * map.catalogue.lists + 1) {
+  next_.cells = cells;
+  if (map.summary.size() == 0) map.summary = to_device(queue, "trowel::materials::summary", summary_);
+}
 
-  SlotLayout& layout = map.layout;
-  layout.cells = static_cast<int>(cells);
-  layout.environment_offsets =
-      allocate<std::uint32_t>(queue, "trowel::materials::environment_offsets", cells + 1);
-  if (map.catalogue.is_nested()) {
-    layout.material_offsets = allocate<int>(queue, "trowel::materials::material_offsets", cells + 1);
+template <class T>
+void MapRebuild::reserve(Span<T>& array, char const* label, std::int64_t fixed, std::int64_t varying) {
+  if (static_cast<std::int64_t>(array.size()) >= fixed + varying) return;
+  // The last update's move may still read the old array.
+  if (array.size() > 0) queue_.fence("trowel::materials::grow");
+  array = allocate<T>(queue_, label, fixed + (varying > 0 ? with_room(varying) : 0));
+}
+
+ChangeLinks MapRebuild::start_changes(std::int64_t capacity) {
+  reserve(work_.first_links, "trowel::materials::first_links", next_.cells, 0);
+  reserve(work_.links, "trowel::materials::links", 0, capacity);
+  std::uint64_t* const proposed = map_.summary.data() + proposed_word;
+  fill(queue_, {{work_.first_links, -1},
+                {Span<std::uint64_t>(bad_change_on_device(), 1), no_bad_change},
+                {Span<std::uint64_t>(proposed, 1), 0}});
+  return {work_.first_links.data(), work_.links.data(),
+          math::min<std::uint64_t>(work_.links.size(), max_slot_count), proposed};
+}
+
+/// Waits, sets the sizes of the next layout, and returns the number of its partial slots.
+std::int64_t MapRebuild::read_summary() {
+  copy_bytes_to_host(queue_, map_.summary.data(), summary_.data(), bytes_held(map_.summary));
+  queue_.fence("trowel::materials::update");
+  std::int64_t const of_environments = summary_[partials_word] & 0xffffffff;
+  std::int64_t const partials = of_environments + static_cast<std::int64_t>(summary_[partials_word] >> 32);
+  require_within_slot_limit("slots", next_.cells + partials);
+  next_.environments_end = static_cast<int>(next_.cells + of_environments);
+  next_.slots = static_cast<int>(next_.cells + partials);
+  return partials;
+}
+
+void MapRebuild::plan(CompositionSource const& source, std::optional<std::int64_t> most_partials) {
+  std::int64_t const cells = next_.cells;
+  bool const is_nested = map_.catalogue.is_nested();
+  is_in_place_ = !source.old_of_cell && cells == map_.layout.cells;
+  NextComposition const composition{map_.index(), source, bad_change_on_device(),
+                                    map_.catalogue.material_count()};
+
+  reserve(next_.environment_offsets, "trowel::materials::environment_offsets", cells + 1, 0);
+  if (is_nested) reserve(next_.material_offsets, "trowel::materials::material_offsets", cells + 1, 0);
+  launch_scan(queue_, cells + 1,
+              OffsetPartialsKernel{composition, next_.cells, next_.environment_offsets.data(),
+                                   next_.material_offsets.data(), map_.summary.data() + partials_word});
+  std::int64_t const partials =
+      most_partials && cells + *most_partials <= max_slot_count ? *most_partials : read_summary();
+
+  reserve(next_.tags, "trowel::materials::tags", cells, partials);
+  reserve(next_.cell_of_partial, "trowel::materials::cell_of_partial", 0, partials);
+  reserve(work_.origins, "trowel::materials::origins", cells, partials);
+  if (is_nested)
+    reserve(work_.environment_origins, "trowel::materials::environment_origins", cells, partials);
+  launch(
+      queue_, cells,
+      TagSlotsKernel{composition, map_.index(next_), next_.tags.data(), next_.cell_of_partial.data(),
+                     work_.origins.data(), (is_nested ? work_.environment_origins : work_.origins).data()});
+  count_members(partials);
+  read_summary();
+}
+
+void MapRebuild::count_members(std::int64_t most_partials) {
+  tiles_.map = map_.index(next_);
+  tiles_.list_of_environment = map_.list_of_environment.data();
+  tiles_.lists = map_.catalogue.lists;
+  // CPU threads get rows on cache lines of their own. Tiles are longer than rows, which bounds the counters.
+  tiles_.row_length = on_gpu ? tiles_.lists : tiles_.lists + 32;
+  std::int64_t const length =
+      on_gpu ? 32 : (next_.cells + most_partials) / (8 * queue_.space().concurrency());
+  tiles_.tile_length = static_cast<int>(math::max(length, 2 * tiles_.row_length));
+  tiles_.cell_tiles = static_cast<int>(ceil_div<std::int64_t>(next_.cells, tiles_.tile_length));
+  tiles_.tiles = tiles_.cell_tiles + static_cast<int>(most_partials / tiles_.tile_length) + 1;
+  reserve(work_.counters, "trowel::materials::counters", 0, std::int64_t{tiles_.tiles} * tiles_.row_length);
+  tiles_.counters = work_.counters.data();
+  launch(queue_, tiles_.tiles, CountMembersKernel{tiles_});
+  launch_scan(queue_, std::int64_t{tiles_.tiles} * tiles_.lists,
+              PositionMembersKernel{tiles_, map_.summary.data() + first_bound_word});
+}
+
+void MapRebuild::commit() {
+  // All that can fail comes before the first change.
+  auto const fields = map_.live_fields();
+  std::vector<FieldBuffer> buffers;
+  std::int64_t staged = 0;
+  bool is_growing = false;
+  for (auto const& field : fields) {
+    int const slots = next_.slots_down_to(field->finest_level);
+    if (is_in_place_ && slots <= field->buffer.capacity) {
+      buffers.push_back(field->buffer);
+    } else {
+      auto const capacity = math::min(next_.cells + with_room(slots - next_.cells), max_slot_count);
+      buffers.push_back(field->allocate(queue_, *field, static_cast<int>(capacity)));
+      is_growing = true;
+    }
+    if (is_in_place_) staged += staged_bytes(*field, next_);
   }
-  auto const total = allocate<std::uint64_t>(queue, "trowel::materials::total", 1);
-  launch_scan(queue, cells + 1,
-              OffsetPartialsKernel{composition, layout.cells, layout.environment_offsets.data(),
-                                   layout.material_offsets.data(), total.data()});
-  std::uint64_t const sum = to_host(queue, total)[0];
-  std::int64_t const environment_partials = sum & 0xffffffff, partials = environment_partials + (sum >> 32);
-  require_slots_within_limit("slots", cells + partials);
-  layout.environments_end = static_cast<int>(cells + environment_partials);
-  layout.slots = static_cast<int>(cells + partials);
+  reserve(work_.staged_values, "trowel::materials::staged_values", 0, staged);
+  std::vector<std::uint64_t> bounds(summary_.begin() + first_bound_word, summary_.end());
+  reserve(map_.listed_slots, "trowel::materials::listed_slots", 0, static_cast<std::int64_t>(bounds.back()));
 
-  layout.tags = allocate<SlotTag>(queue, "trowel::materials::tags", layout.slots);
-  layout.cell_of_partial = allocate<int>(queue, "trowel::materials::cell_of_partial", partials);
-  launch(queue, cells,
-         TagSlotsKernel{composition, map.index(), layout.tags.data(), layout.cell_of_partial.data()});
+  launch(queue_, tiles_.tiles, ListMembersKernel{tiles_, map_.listed_slots.data()});
+  move_fields(fields, buffers);
+  if (is_growing) queue_.fence("trowel::materials::grow");
+  for (std::size_t f = 0; f < fields.size(); ++f) fields[f]->buffer = std::move(buffers[f]);
+  map_.list_bounds = std::move(bounds);
+  std::swap(map_.layout, next_);
+  commit_unchanged();
+}
 
-  SlotTiles tiles = tile_slots(queue, map, layout, partials);
-  auto const counters = allocate<std::uint32_t>(queue, "trowel::materials::counters",
-                                                std::int64_t{tiles.tiles} * tiles.row_length);
-  tiles.counters = counters.data();
-  auto const bounds =
-      to_device(queue, "trowel::materials::bounds", std::vector<std::uint32_t>(2 * tiles.lists + 1));
-  launch(queue, tiles.tiles, CountMembersKernel{tiles});
-  launch_scan(queue, std::int64_t{tiles.tiles} * tiles.lists, PositionMembersKernel{tiles, bounds.data()});
-  map.list_bounds = to_host(queue, bounds);
-  map.listed_slots = allocate<int>(queue, "trowel::materials::listed_slots", map.list_bounds.back());
-  launch(queue, tiles.tiles, ListMembersKernel{tiles, map.listed_slots.data()});
-  queue.fence("trowel::materials::build");
+void MapRebuild::commit_unchanged() { fill(queue_, {{map_.generation_on_device, ++map_.generation}}); }
+
+void MapRebuild::move_fields(std::vector<std::shared_ptr<FieldStorage>> const& fields,
+                             std::vector<FieldBuffer> const& buffers) {
+  MoveFieldsKernel kernel{next_.cells, 0, {}};
+  std::vector<CopyItem> returns;
+  char* staging = work_.staged_values.data();
+  for (std::size_t f = 0; f < fields.size(); ++f) {
+    FieldStorage const& field = *fields[f];
+    auto const slot_bytes = static_cast<std::int64_t>(field.slot_bytes());
+    int const slots = next_.slots_down_to(field.finest_level);
+    bool const has_own_origins = field.finest_level == Level::environment && map_.catalogue.is_nested();
+    FieldMove& move = kernel.fields[kernel.count++];
+    move = {field.buffer.data,
+            field.initial_slot.data(),
+            buffers[f].data,
+            buffers[f].data + next_.cells * slot_bytes,
+            slot_bytes,
+            (has_own_origins ? work_.environment_origins : work_.origins).data(),
+            slots};
+    if (move.from == move.cells_to) {
+      std::int64_t const bytes = (slots - next_.cells) * slot_bytes;
+      returns.emplace_back(Span<char>(staging, bytes), Span<char>(move.partials_to, bytes));
+      move.partials_to = staging;
+      staging += staged_bytes(field, next_);
+    }
+    if (kernel.count == MoveFieldsKernel::most_fields || f + 1 == fields.size()) {
+      launch(queue_, ceil_div<std::int64_t>(next_.slots, MoveFieldsKernel::slots_per_thread), kernel);
+      kernel.count = 0;
+    }
+  }
+  copy(queue_, returns);
+}
+
+void rebuild_anew(Queue const& queue, MapState& map, int cells, CompositionSource const& source) {
+  MapRebuild rebuild(queue, map, cells, false);
+  rebuild.plan(source, std::nullopt);
+  rebuild.commit();
+  queue.fence("trowel::materials::rebuild");
+  map.workspace = {};
 }
 }  // namespace trowel::detail

@@ -1,1 +1,1 @@
-trowel_add_tests(fields test_fill.cpp)
+trowel_add_tests(fields test_copy.cpp test_fill.cpp)

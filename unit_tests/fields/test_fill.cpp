@@ -121,6 +121,52 @@ TEST(Fill, takes_hundreds_of_arrays_in_few_launches) {
   EXPECT_TRUE(arena.matches());
 }
 
+template <class View>
+FillItem expect_group_fill(Arena& arena, std::vector<int> const& members, View const& view,
+                           typename View::value_type const& value) {
+  for (std::size_t column = 0; column < view.size(); column += view.extent(0)) {
+    for (int member : members) std::memcpy(arena.model(view, column + member), &value, sizeof(value));
+  }
+  return {view, value};
+}
+
+TEST(Fill, with_a_group_sets_its_rows_alone) {
+  Queue const queue;
+  reference::Random random(5);
+  for (int trial = 0; trial < 40; ++trial) {
+    int const extent = trial % 20 == 0 ? 1501 : 1 + random.below(9), pitch = 1024 * (extent + 4);
+    auto const members = random.indices(random.below(extent + 1), extent);
+    Group const group(queue, extent, to_device(queue, "test::members", members));
+    Arena arena(queue, pitch + 100 * extent);
+    Strided<Bytes<3>> const triples(arena.at<Bytes<3>>(random.below(16)),
+                                    random_layout(random, extent, 1 + random.below(4), 2));
+    Strided<double> const doubles(arena.at<double>(pitch / 2),
+                                  random_layout(random, extent, 1 + random.below(4), 2));
+    std::vector<FillItem> const items = {
+        expect_group_fill(arena, members, triples, random_bits<Bytes<3>>(random)),
+        expect_group_fill(arena, members, doubles, 0.5),
+        expect_group_fill(arena, members, arena.span<Real3>(pitch, extent), {1, 2, 3}),
+        expect_group_fill(arena, members, arena.span<int>(pitch + 32 * extent, extent), 4)};
+    expect_warm_call(queue, !members.empty(), [&] { fill(queue, group, items); });
+    ASSERT_TRUE(arena.matches()) << "trial " << trial;
+  }
+}
+
+TEST(Fill, refuses_a_group_that_does_not_fit) {
+  Queue const queue;
+  Arena const arena(queue, 64);
+  auto const members = to_device<int>(queue, "test::members", {0, 3, -1});
+  expect_refusal([&] { return Group(queue, 3, members); }, {"index 1", "test::members", "is 3", "[0, 3)"});
+  expect_refusal([&] { return Group(queue, 4, members); }, {"index 2", "is -1"});
+  Group const group(queue, 4, Span<int>(members.data(), 2));
+  expect_refusal(
+      [&] {
+        fill(queue, group, {{arena.span<int>(0, 4), 1}, {arena.span<int>(16, 5), 1}});
+      },
+      {"item 1 has 5", "of 4"});
+  EXPECT_TRUE(arena.matches());
+}
+
 TEST(Fill, converts_values_and_refuses_those_that_the_type_lacks) {
   Queue const queue;
   auto const doubles = allocate<double>(queue, "test::doubles", 2);

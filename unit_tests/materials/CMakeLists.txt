@@ -1,1 +1,1 @@
-trowel_add_tests(materials test_traversal.cpp)
+trowel_add_tests(materials test_operations.cpp test_traversal.cpp test_update.cpp)

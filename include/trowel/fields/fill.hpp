@@ -2,6 +2,7 @@
 #include <trowel/core/queue.hpp>
 #include <trowel/fields/detail/array.hpp>
 #include <trowel/fields/detail/convert.hpp>
+#include <trowel/fields/group.hpp>
 
 #include <initializer_list>
 #include <vector>
@@ -39,4 +40,11 @@ class FillItem {
 /// Neither allocates nor waits.
 void fill(Queue const& queue, std::initializer_list<FillItem> items);
 void fill(Queue const& queue, std::vector<FillItem> const& items);
+
+/// Fills only the group's entities: all elements of a View whose first index is in the group, and all values
+/// of a material Field in the group's cells. One launch fills about 40 arrays. Neither allocates nor waits.
+/// \throws InvalidArgument if an array's first extent, or a field's number of cells, is not the group's
+/// extent.
+void fill(Queue const& queue, Group const& group, std::initializer_list<FillItem> items);
+void fill(Queue const& queue, Group const& group, std::vector<FillItem> const& items);
 }  // namespace trowel

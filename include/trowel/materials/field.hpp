@@ -15,6 +15,8 @@ class FieldView {
  public:
   using value_type = std::remove_pointer_t<Data>;
 
+  static constexpr bool has_components = std::is_pointer_v<Data>;
+
   FieldView() = default;
   explicit FieldView(detail::FieldStorage const& field)
       : data_(reinterpret_cast<value_type*>(field.buffer.data)),
@@ -26,13 +28,13 @@ class FieldView {
 
   template <class Place>
   KOKKOS_FORCEINLINE_FUNCTION value_type& operator()(Place const& place) const {
-    static_assert(!std::is_pointer_v<Data>, "trowel::FieldView: name a component of this field");
+    static_assert(!has_components, "trowel::FieldView: name a component of this field");
     return data_[checked_index(place)];
   }
 
   template <class Place>
   KOKKOS_FORCEINLINE_FUNCTION value_type& operator()(Place const& place, int component) const {
-    static_assert(std::is_pointer_v<Data>, "trowel::FieldView: this field has no components");
+    static_assert(has_components, "trowel::FieldView: this field has no components");
     stamp_.check_access(component, components_);
     return data_[checked_index(place) * components_ + component];
   }

@@ -1,8 +1,11 @@
 #pragma once
 #include <trowel/core/csr_arrays.hpp>
 #include <trowel/fields/detail/convert.hpp>
+#include <trowel/fields/group.hpp>
+#include <trowel/materials/detail/change_links.hpp>
 #include <trowel/materials/field.hpp>
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -11,6 +14,21 @@ namespace trowel {
 struct Environment {
   std::string name;
   std::vector<std::string> materials;
+};
+
+struct CellMaterial {
+  int cell, material;
+};
+
+/// Materials that enter cells, and materials that leave them, each list in any order.
+struct MaterialChanges {
+  Span<CellMaterial const> entering = {}, leaving = {};
+};
+
+/// The bytes that a map and its fields hold in the memory of kernels.
+struct MaterialMemory {
+  std::size_t indices = 0, fields = 0;
+  std::size_t reserve = 0;  ///< room for growth, and the workspace of updates
 };
 
 /// Which materials each cell holds, and the numbering of slots that all its fields share.
@@ -44,6 +62,8 @@ class MaterialMap {
   int environment_of(int material) const;
 
   CellRange cells() const;
+  /// \throws InvalidArgument if the group's extent is not the number of cells.
+  CellSubset cells(Group const& group) const;
   LevelRange environments() const;
   LevelRange materials() const;
   SlotList environment(int id) const;
@@ -67,12 +87,57 @@ class MaterialMap {
     return add_field<T*>(label, components, initial, finest);
   }
 
+  // The next five calls change the composition. They outdate all ranges and views, and move every field:
+  // - A material or environment that stays in a cell keeps its value. One that enters gets the initial value.
+  // - Where a slot comes to be shared, the material's value prevails over the environment's, and that over
+  // the
+  //   cell's. Otherwise the cell keeps its value.
+  // If they throw, the map and its fields are unchanged.
+
+  /// Waits for `queue` once, and returns with the move enqueued. Allocates only where storage must grow.
+  /// \throws InvalidArgument if a cell or material is out of range, a pair is listed twice, or a material
+  /// enters a cell that holds it or leaves one that does not.
+  void update(Queue const& queue, MaterialChanges const& changes);
+
+  /// Makes each cell hold the materials for which `holds(MixedCell, int material)` is true, and returns how
+  /// many entered or left. The predicate runs in a kernel, for every cell and material, and sees the map and
+  /// its fields as they were. Waits and allocates as update() does; when storage grows, it may run twice.
+  template <class Predicate>
+  std::int64_t update_where(Queue const& queue, Predicate const& holds) {
+    return update_by(queue, [&](detail::ChangeLinks const& links) {
+      detail::launch(queue, cell_count(),
+                     detail::ProposeChangesKernel<Predicate>{cells(), material_count(), holds, links});
+    });
+  }
+
+  /// Replaces the composition. Waits for `queue`, and allocates.
+  /// \throws InvalidArgument as the constructor does, or if the rows are not one per cell.
+  void assign(Queue const& queue, CsrArrays const& composition);
+
+  /// Moves old cell c to number `old_to_new(c)` of `new_cells`, or drops it if that is -1. The other new
+  /// cells are empty and have the initial values. Waits for `queue`, and allocates. \throws InvalidArgument
+  /// unless there is one number per cell, each in range and none repeated.
+  void renumber(Queue const& queue, Span<int const> const& old_to_new, std::int64_t new_cells);
+
+  /// Makes new cell c a copy of old cell `new_to_old(c)`, or an empty cell if that is -1. An old cell may
+  /// have several copies, as when it is refined. Waits for `queue`, and allocates. \throws InvalidArgument if
+  /// a number is out of range.
+  void remesh(Queue const& queue, Span<int const> const& new_to_old);
+
+  /// Each cell's materials by rising id, in new arrays, as the constructor takes them. Waits for `queue`.
+  CsrArrays composition(Queue const& queue) const;
+
+  MaterialMemory memory() const;
+
  private:
+  std::int64_t update_by(Queue const& queue, std::function<void(detail::ChangeLinks const&)> const& propose);
+
   template <class Data, class Value>
   Field<Data> add_field(std::string const& label, int components, Value const& initial, Level finest) {
     auto const storage = std::make_shared<detail::FieldStorage>();
     storage->label = label;
     storage->finest_level = finest;
+    storage->rank = std::is_pointer_v<Data> ? 2 : 1;
     storage->components = components;
     storage->initial_value.resize(sizeof(typename Field<Data>::value_type));
     storage->allocate = detail::allocate_field<typename Field<Data>::Values>;

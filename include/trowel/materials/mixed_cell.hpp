@@ -21,7 +21,7 @@ class MixedCell {
 
   KOKKOS_FORCEINLINE_FUNCTION int material_count() const {
     detail::SlotInterval const partials = map_.material_partials(cell_);
-    int count = environments_.end - environments_.begin + partials.end - partials.begin;
+    int count = environments_.size() + partials.size();
     if (partials.begin < partials.end) {
       for (Slot const slot : environments()) count -= slot.material() < 0;
     }
@@ -57,6 +57,8 @@ class MixedCell {
   /// The slot of the material with this id; false if the cell lacks it.
   KOKKOS_FORCEINLINE_FUNCTION Slot find_material(int material) const {
     if (material < 0) return {};
+    // Most cells are pure, and one load settles those.
+    if (int const own = map_.tags[cell_]; own >= 0) return own == material ? map_.slot(cell_, cell_) : Slot();
     for (int slot = environments_.begin; slot < environments_.end; ++slot) {
       if (map_.tags[slot] == material) return map_.slot(slot, cell_);
     }

@@ -26,13 +26,35 @@ class CellRange {
   detail::MapIndex map_;
 };
 
+/// The cells of a Group, in its order. It does not keep the group alive.
+class CellSubset {
+ public:
+  CellSubset() = default;
+  CellSubset(detail::MapIndex const& map, int const* cells, int size)
+      : map_(map), cells_(cells), size_(size) {}
+
+  KOKKOS_FUNCTION int size() const { return size_; }
+
+  KOKKOS_FORCEINLINE_FUNCTION MixedCell operator[](int position) const {
+    map_.stamp.check_access(position, size_);
+    return {map_, cells_[position]};
+  }
+
+  detail::MapStamp const& stamp() const { return map_.stamp; }
+
+ private:
+  detail::MapIndex map_;
+  int const* cells_ = nullptr;
+  int size_ = 0;
+};
+
 /// The slots of one environment or material, one for each cell that holds it. The pure ones come first, by
 /// rising cell. The order depends on the composition alone, not on the updates that led to it.
 class SlotList {
  public:
   SlotList() = default;
-  SlotList(detail::MapIndex const& map, int const* slots, int size, int pure)
-      : map_(map), slots_(slots), size_(size), pure_(pure) {}
+  SlotList(detail::MapIndex const& map, Level level, int const* slots, int size, int pure)
+      : map_(map), level_(level), slots_(slots), size_(size), pure_(pure) {}
 
   KOKKOS_FUNCTION int size() const { return size_; }
 
@@ -42,14 +64,16 @@ class SlotList {
   }
 
   /// In the cells that hold no other environment or, for a material, no other material.
-  SlotList pure() const { return {map_, slots_, pure_, pure_}; }
+  SlotList pure() const { return {map_, level_, slots_, pure_, pure_}; }
   /// In all other cells.
-  SlotList mixed() const { return {map_, slots_ + pure_, size_ - pure_, 0}; }
+  SlotList mixed() const { return {map_, level_, slots_ + pure_, size_ - pure_, 0}; }
 
+  Level level() const { return level_; }
   detail::MapStamp const& stamp() const { return map_.stamp; }
 
  private:
   detail::MapIndex map_;
+  Level level_ = Level::material;
   int const* slots_ = nullptr;
   int size_ = 0, pure_ = 0;
 };
@@ -63,7 +87,7 @@ class LevelRange {
   LevelRange(detail::MapIndex const& map, Level level, detail::SlotInterval slots)
       : map_(map), level_(level), slots_(slots) {}
 
-  KOKKOS_FUNCTION int size() const { return slots_.end - slots_.begin; }
+  KOKKOS_FUNCTION int size() const { return slots_.size(); }
 
   KOKKOS_FORCEINLINE_FUNCTION Slot operator[](int position) const {
     map_.stamp.check_access(position, size());
@@ -76,6 +100,7 @@ class LevelRange {
   LevelRange pure() const { return {map_, level_, {slots_.begin, map_.cells}}; }
   LevelRange mixed() const { return {map_, level_, {map_.cells, slots_.end}}; }
 
+  Level level() const { return level_; }
   detail::MapStamp const& stamp() const { return map_.stamp; }
 
  private:

@@ -1,21 +1,45 @@
-// Numbers the slots of a composition.
+// Numbers the slots of the next composition, and finds where each slot's value comes from.
 #pragma once
-#include <trowel/core/csr_arrays.hpp>
-#include <trowel/materials/detail/map_index.hpp>
+#include <materials/detail/rebuild.hpp>
 
 namespace trowel::detail {
 /// The materials that each cell is to hold.
 struct NextComposition {
-  CsrArrays rows;
-  int const* environment_of_material;
+  MapIndex old;
+  CompositionSource source;
+  std::uint64_t const* bad_change;
   int materials;
 
-  /// The cell's least material above `after`, or `materials` if there is none.
+  /// The cell that this one continues, or -1.
+  KOKKOS_FORCEINLINE_FUNCTION int old_cell(int cell) const {
+    return source.old_of_cell ? source.old_of_cell[cell] : cell < old.cells ? cell : -1;
+  }
+
+  /// Whether the cell continues one and holds the same. A refused update need not follow its chains.
+  KOKKOS_FORCEINLINE_FUNCTION bool is_unchanged(int cell) const {
+    if (source.changes.first) return source.changes.first[cell] < 0 || *bad_change != no_bad_change;
+    return source.rows.rows() == 0 && old_cell(cell) >= 0;
+  }
+
+  /// A changed cell's least material above `after`, or `materials` if there is none.
   KOKKOS_FUNCTION int next(int cell, int after) const {
     int least = materials;
-    if (cell >= rows.rows()) return least;
-    for (std::int64_t k = rows.offsets(cell); k < rows.offsets(cell + 1); ++k) {
-      if (rows.entries(k) > after && rows.entries(k) < least) least = rows.entries(k);
+    auto const offer = [&](int material) {
+      if (material > after && material < least) least = material;
+    };
+    if (source.rows.rows() > 0) {
+      for (auto k = source.rows.offsets(cell); k < source.rows.offsets(cell + 1); ++k)
+        offer(source.rows.entries(k));
+    } else if (source.changes.first) {
+      ChangeLink const* const links = source.changes.links;
+      int const first = source.changes.first[cell];
+      for (int k = first; k >= 0; k = links[k].next) offer(links[k].material);
+      for (Slot const slot : MixedCell(old, cell).materials()) {
+        if (slot.material() <= after || slot.material() >= least) continue;
+        int leaving = first;
+        while (leaving >= 0 && links[leaving].material != ~slot.material()) leaving = links[leaving].next;
+        if (leaving < 0) offer(slot.material());
+      }
     }
     return least;
   }
@@ -25,28 +49,12 @@ struct NextComposition {
   KOKKOS_FORCEINLINE_FUNCTION void for_each_material(int cell, Visit const& visit) const {
     int previous_environment = -1;
     for (int material = next(cell, -1); material < materials;) {
-      int const following = next(cell, material), environment = environment_of_material[material];
+      int const following = next(cell, material), environment = old.environment(material);
       visit(material, environment, environment != previous_environment,
-            following == materials || environment_of_material[following] != environment);
+            following == materials || old.environment(following) != environment);
       previous_environment = environment;
       material = following;
     }
-  }
-};
-
-struct FindBadRowKernel {
-  static constexpr char const* label = "trowel::materials::find_bad_row";
-  CsrArrays rows;
-  int materials;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t cell, std::int64_t& first_bad) const {
-    std::int64_t const begin = rows.offsets(cell), end = rows.offsets(cell + 1);
-    bool bad = begin < 0 || end < begin || end > static_cast<std::int64_t>(rows.entries.size());
-    for (std::int64_t k = begin; k < end && !bad; ++k) {
-      bad = rows.entries(k) < 0 || rows.entries(k) >= materials;
-      for (std::int64_t j = begin; j < k; ++j) bad |= rows.entries(j) == rows.entries(k);
-    }
-    if (bad && cell < first_bad) first_bad = cell;
   }
 };
 
@@ -57,14 +65,17 @@ struct OffsetPartialsKernel {
   using value_type = std::uint64_t;
   NextComposition composition;
   int cells;
-  std::uint32_t* environment_offsets;
-  int* material_offsets;
+  std::uint32_t *environment_offsets, *material_offsets;
   std::uint64_t* total;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t cell, std::uint64_t& sum, bool is_final) const {
+  KOKKOS_FUNCTION void operator()(std::int64_t i, std::uint64_t& sum, bool is_final) const {
+    int const cell = static_cast<int>(i);
     std::uint64_t environments = 0, material_partials = 0;
-    if (cell < cells) {
-      composition.for_each_material(static_cast<int>(cell), [&](int, int, bool is_first, bool is_last) {
+    if (cell < cells && composition.is_unchanged(cell)) {
+      environments = composition.old.environment_slots(composition.old_cell(cell)).size();
+      material_partials = composition.old.material_partials(composition.old_cell(cell)).size();
+    } else if (cell < cells) {
+      composition.for_each_material(cell, [&](int, int, bool is_first, bool is_last) {
         environments += is_first;
         material_partials += !(is_first && is_last);
       });
@@ -72,7 +83,7 @@ struct OffsetPartialsKernel {
     if (is_final) {
       environment_offsets[cell] =
           (cells + static_cast<std::uint32_t>(sum)) | (environments == 1 ? sole_environment_bit : 0);
-      if (material_offsets) material_offsets[cell] = static_cast<int>(sum >> 32);
+      if (material_offsets) material_offsets[cell] = static_cast<std::uint32_t>(sum >> 32);
       if (cell == cells) *total = sum;
     }
     sum += (environments > 1 ? environments : 0) + (material_partials << 32);
@@ -82,22 +93,46 @@ struct OffsetPartialsKernel {
 struct TagSlotsKernel {
   static constexpr char const* label = "trowel::materials::tag_slots";
   NextComposition composition;
-  MapIndex map;
+  MapIndex next;  ///< Its `environments_end` is not read: the host does not know it yet.
   SlotTag* tags;
   int* cell_of_partial;
+  /// Per slot, the old slot whose value it takes, or -1 for the initial value. The second is for fields of
+  /// environments only, and is the first where the two cannot differ.
+  int *origins, *environment_origins;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    int const cell = static_cast<int>(i);
-    int environment_slot = map.environment_slots(cell).begin;
-    int material_slot = map.material_partials(cell).begin;
-    auto const set = [&](int slot, int tag) {
+    int const cell = static_cast<int>(i), old_cell = composition.old_cell(cell);
+    MapIndex const& old = composition.old;
+    int environment_slot = next.environment_slots(cell).begin;
+    int material_slot =
+        next.material_offsets
+            ? static_cast<int>(next.environment_offsets[next.cells] + next.material_offsets[cell])
+            : 0;
+    auto const set = [&](int slot, int tag, int origin, int environment_origin) {
       tags[slot] = static_cast<SlotTag>(tag);
-      if (slot != cell) cell_of_partial[slot - map.cells] = cell;
+      environment_origins[slot] = environment_origin;
+      origins[slot] = origin;
+      if (slot != cell) cell_of_partial[slot - next.cells] = cell;
     };
-    tags[cell] = no_constituent;
+
+    if (composition.is_unchanged(cell)) {
+      set(cell, old.tags[old_cell], old_cell, old_cell);
+      if (old.tags[old_cell] >= 0) return;
+      SlotInterval const environments = old.environment_slots(old_cell),
+                         materials = old.material_partials(old_cell);
+      for (int s = environments.begin; s < environments.end; ++s) set(environment_slot++, old.tags[s], s, s);
+      for (int s = materials.begin; s < materials.end; ++s) set(material_slot++, old.tags[s], s, s);
+      return;
+    }
+    set(cell, no_constituent, old_cell, old_cell);
     composition.for_each_material(cell, [&](int material, int environment, bool is_first, bool is_last) {
-      if (is_first) set(environment_slot++, is_last ? material : flip_environment_tag(environment));
-      if (!(is_first && is_last)) set(material_slot++, material);
+      int const was_material = old_cell < 0 ? -1 : MixedCell(old, old_cell).find_material(material).index();
+      int const was_environment =
+          old_cell < 0 ? -1 : MixedCell(old, old_cell).find_environment(environment).index();
+      if (is_first && is_last) return set(environment_slot++, material, was_material, was_environment);
+      if (is_first)
+        set(environment_slot++, flip_environment_tag(environment), was_environment, was_environment);
+      set(material_slot++, material, was_material, was_material);
     });
   }
 };

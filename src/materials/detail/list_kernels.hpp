@@ -18,7 +18,8 @@ struct SlotTiles {
   template <class Visit>
   KOKKOS_FORCEINLINE_FUNCTION void for_each_member(std::int64_t tile, Visit const& visit) const {
     int const environments_end = static_cast<int>(map.environment_offsets[map.cells]);
-    int const slots = environments_end + (map.material_offsets ? map.material_offsets[map.cells] : 0);
+    int const slots =
+        environments_end + static_cast<int>(map.material_offsets ? map.material_offsets[map.cells] : 0);
     bool const has_cells = tile < cell_tiles;
     std::int64_t const begin = has_cells ? tile * tile_length : map.cells + (tile - cell_tiles) * tile_length;
     std::int64_t const end = math::min(begin + tile_length, has_cells ? map.cells : slots);
@@ -49,7 +50,7 @@ struct PositionMembersKernel {
   static constexpr char const* label = "trowel::materials::position_members";
   using value_type = std::uint32_t;
   SlotTiles tiles;
-  std::uint32_t* list_bounds;
+  std::uint64_t* list_bounds;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i, std::uint32_t& position, bool is_final) const {
     std::int64_t const list = i / tiles.tiles, tile = i - list * tiles.tiles;

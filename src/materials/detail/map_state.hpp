@@ -2,13 +2,37 @@
 #include <materials/detail/catalogue.hpp>
 
 namespace trowel::detail {
+template <class... T>
+std::size_t bytes_held(Span<T> const&... arrays) {
+  return ((arrays.size() * sizeof(T)) + ...);
+}
+
 /// The arrays behind a MapIndex. They may be longer than what they hold.
 struct SlotLayout {
   int cells = 0, environments_end = 0, slots = 0;
-  Span<std::uint32_t> environment_offsets;
-  Span<int> material_offsets;
+  Span<std::uint32_t> environment_offsets, material_offsets;
   Span<SlotTag> tags;
   Span<int> cell_of_partial;
+
+  int slots_down_to(Level level) const { return level == Level::material ? slots : environments_end; }
+  std::size_t bytes() const {
+    return bytes_held(environment_offsets, material_offsets, tags, cell_of_partial);
+  }
+};
+
+/// What updates keep between them, so that a steady run allocates nothing.
+struct UpdateWorkspace {
+  SlotLayout next;  ///< changes places with the map's layout when an update is accepted
+  Span<int> first_links;
+  Span<ChangeLink> links;
+  Span<int> origins, environment_origins;
+  Span<std::uint32_t> counters;
+  Span<char> staged_values;
+
+  std::size_t bytes() const {
+    return next.bytes() +
+           bytes_held(first_links, links, origins, environment_origins, counters, staged_values);
+  }
 };
 
 /// What a map and its fields share.
@@ -18,7 +42,8 @@ struct MapState {
   MapIndex index(SlotLayout const& of) const;
   MapIndex index() const { return index(layout); }
   MapStamp stamp() const { return {generation_on_device.data(), &generation, generation}; }
-  SlotList slot_list(int list) const;
+  SlotList slot_list(Level level, int list) const;
+  std::vector<std::shared_ptr<FieldStorage>> live_fields() const;
 
   MaterialCatalogue catalogue;
   Span<int> environment_of_material, list_of_environment;
@@ -27,13 +52,13 @@ struct MapState {
   /// The slots of each list, one list after the other.
   Span<int> listed_slots;
   /// Where each list's pure slots and its mixed ones begin; then the end of the last.
-  std::vector<std::uint32_t> list_bounds;
+  std::vector<std::uint64_t> list_bounds;
 
   std::uint32_t generation = 0;
   Span<std::uint32_t> generation_on_device;
   std::vector<std::weak_ptr<FieldStorage>> fields;
-};
 
-/// Gives a new map `cells` cells with the materials of `rows`, or with none if that has no rows.
-void build_map(Queue const& queue, MapState& map, std::int64_t cells, CsrArrays const& rows);
+  UpdateWorkspace workspace;
+  Span<std::uint64_t> summary;  ///< all that the host reads of a rebuild
+};
 }  // namespace trowel::detail

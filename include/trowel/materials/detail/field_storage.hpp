@@ -21,19 +21,20 @@ struct FieldBuffer {
 struct FieldStorage : MovingArray {
   std::string label;
   Level finest_level = Level::material;
-  int components = 1;
+  int rank = 1, components = 1;
   std::vector<char> initial_value;
   FieldBuffer (*allocate)(Queue const&, FieldStorage const&, int capacity) = nullptr;
 
   std::shared_ptr<MapState> map;
   FieldBuffer buffer;
-  Span<char> initial_on_device;
+  Span<char> initial_slot;  ///< the initial value of each component
 
   std::size_t slot_bytes() const { return components * initial_value.size(); }
   int cells() const;
   int slots() const;
   MapStamp stamp() const;
   ArrayBytes array() const override;
+  EntityRows entities() const override;
 };
 
 template <class View>

@@ -54,6 +54,8 @@ struct SlotTags {
 
 struct SlotInterval {
   int begin, end;
+
+  KOKKOS_FORCEINLINE_FUNCTION int size() const { return end - begin; }
 };
 
 /// Set in a cell's environment offset if it holds exactly one environment, which then has the cell's slot.
@@ -61,8 +63,9 @@ inline constexpr std::uint32_t sole_environment_bit = 1U << 31;
 
 struct MapIndex : SlotTags {
   std::uint32_t const* environment_offsets = nullptr;  ///< per cell, and one more
-  int const* material_offsets = nullptr;  ///< likewise, from `environments_end`; null if none can exist
-  int const* cell_of_partial = nullptr;   ///< per slot from `cells` on
+  std::uint32_t const* material_offsets =
+      nullptr;                           ///< likewise, from `environments_end`; null if none can exist
+  int const* cell_of_partial = nullptr;  ///< per slot from `cells` on
   int cells = 0, environments_end = 0;
   MapStamp stamp;
 
@@ -75,7 +78,8 @@ struct MapIndex : SlotTags {
 
   KOKKOS_FORCEINLINE_FUNCTION SlotInterval material_partials(int cell) const {
     if (!material_offsets) return {0, 0};
-    return {environments_end + material_offsets[cell], environments_end + material_offsets[cell + 1]};
+    return {static_cast<int>(environments_end + material_offsets[cell]),
+            static_cast<int>(environments_end + material_offsets[cell + 1])};
   }
 
   KOKKOS_FORCEINLINE_FUNCTION Slot slot_at(int index) const {

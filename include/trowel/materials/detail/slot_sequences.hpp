@@ -11,7 +11,7 @@ class SlotRun {
   KOKKOS_FORCEINLINE_FUNCTION SlotRun(SlotTags const& tags, int cell, SlotInterval slots)
       : tags_(tags), cell_(cell), slots_(slots) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION int size() const { return slots_.end - slots_.begin; }
+  KOKKOS_FORCEINLINE_FUNCTION int size() const { return slots_.size(); }
   KOKKOS_FORCEINLINE_FUNCTION Slot operator[](int i) const { return tags_.slot(slots_.begin + i, cell_); }
 
   KOKKOS_FORCEINLINE_FUNCTION SlotRun begin() const { return *this; }

@@ -1,9 +1,11 @@
 #include <timing/timing.hpp>
 #include <trowel/core.hpp>
+#include <trowel/core/detail/cache_hints.hpp>
 #include <trowel/core/detail/launch.hpp>
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstring>
 
 namespace trowel::timing {
@@ -31,17 +33,22 @@ struct CopyPairsKernel {
   KOKKOS_FUNCTION void operator()(std::int64_t i) const { destination[i] = source[i]; }
 };
 
-/// One memcpy per CPU thread: past its cache threshold, the C library writes without reading the target
-/// first.
+/// One part per CPU thread, by memcpy or by stores that do not read the target first.
 struct CopyPartsKernel {
   static constexpr char const* label = "trowel::timing::copy_parts";
   double const* source;
   double* destination;
-  std::int64_t count, parts;
+  std::int64_t pairs, parts;
+  bool streaming;
 
   KOKKOS_FUNCTION void operator()(std::int64_t part) const {
-    std::int64_t const begin = count * part / parts, end = count * (part + 1) / parts;
-    memcpy(destination + begin, source + begin, (end - begin) * sizeof(double));
+    std::int64_t const begin = 2 * (pairs * part / parts), end = 2 * (pairs * (part + 1) / parts);
+    if (streaming) {
+      detail::stream_values(source + begin, destination + begin, static_cast<int>(end - begin));
+      detail::end_streaming();
+    } else {
+      memcpy(destination + begin, source + begin, (end - begin) * sizeof(double));
+    }
   }
 };
 
@@ -75,18 +82,31 @@ double copy_bandwidth(Queue const& queue) {
     auto const destination = allocate<double>(queue, "trowel::timing::copy_destination", count);
     randomize(queue, source.data(), count, 1);
 
-    CopyPairsKernel const pairs{reinterpret_cast<Pair*>(source.data()),
-                                reinterpret_cast<Pair*>(destination.data())};
-    CopyPartsKernel const parts{source.data(), destination.data(), count, queue.space().concurrency()};
-    auto const by_kernel = [&] { detail::launch(queue, count / 2, pairs); };
-    auto const by_library = [&] {
-      if (detail::on_gpu) {
-        detail::copy_bytes_on_device(queue, source.data(), destination.data(), bytes);
-      } else {
-        detail::launch(queue, parts.parts, parts);
+    std::vector<std::function<void()>> copies;
+    if (detail::on_gpu) {
+      CopyPairsKernel const kernel{reinterpret_cast<Pair*>(source.data()),
+                                   reinterpret_cast<Pair*>(destination.data())};
+      copies.emplace_back([&, kernel] { detail::launch(queue, count / 2, kernel); });
+      copies.emplace_back(
+          [&] { detail::copy_bytes_on_device(queue, source.data(), destination.data(), bytes); });
+    } else {
+      for (bool streaming : {false, true}) {
+        CopyPartsKernel const kernel{source.data(), destination.data(), count / 2,
+                                     queue.space().concurrency(), streaming};
+        copies.emplace_back([&, kernel] { detail::launch(queue, kernel.parts, kernel); });
       }
-    };
-    return 2.0 * bytes / std::min(seconds_per_call(queue, by_kernel), seconds_per_call(queue, by_library));
+    }
+
+    // The best time and not the median: a neighbour's load on the machine must not lower the ceiling.
+    double best = INFINITY, spent = 0;
+    for (int round = 0; round < 3 || spent < 0.5; ++round) {
+      for (auto const& copy : copies) {
+        double const seconds = seconds_for(queue, 1, copy);
+        best = std::min(best, seconds);
+        spent += round > 0 ? seconds : 0;  // The first round touches the pages.
+      }
+    }
+    return 2.0 * bytes / best;
   }();
   return bandwidth;
 }

@@ -1,1 +1,1 @@
-trowel_add_module(fields copy.cpp fill.cpp footprint.cpp)
+trowel_add_module(fields copy.cpp fill.cpp)

@@ -78,7 +78,7 @@ class CopyBatch {
       index.require_apart(Footprint(destination), i);
     }
 
-    ItemBatch<FusedCopyKernel> batch(queue, count);
+    ItemBatch<FusedCopyKernel> batch(queue);
     for (std::size_t i = 0; i < count; ++i) {
       if (sources[i].empty()) continue;
       ArrayBytes const source = items[i].source_.array(), destination = items[i].destination_.array();

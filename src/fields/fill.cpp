@@ -28,7 +28,7 @@ class FillBatch {
  public:
   template <class Items>
   static void fill_all(Queue const& queue, Items const& items) {
-    ItemBatch<FusedFillKernel> batch(queue, items.size());
+    ItemBatch<FusedFillKernel> batch(queue);
     for (FillItem const& item : items) {
       ArrayBytes const array = item.target_.array();
       Footprint const target(array);
@@ -55,7 +55,7 @@ class FillBatch {
     if (group.size() == 0) return;
 
     GroupMembers const members{group.indices().data(), group.size()};
-    ItemBatch<GroupFillKernel> batch(queue, items.size());
+    ItemBatch<GroupFillKernel> batch(queue);
     for (FillItem const& item : items) {
       ArrayBytes array = item.target_.array();
       Footprint const target(array);

@@ -1,5 +1,6 @@
 #pragma once
 #include <fields/detail/fill_record.hpp>
+#include <trowel/fields/detail/array.hpp>
 
 namespace trowel::detail {
 /// The FillRecord of an array's first row; then the stride of rows, and the two PartRows of its entities.

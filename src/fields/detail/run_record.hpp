@@ -1,7 +1,7 @@
 // How an item's record describes the bytes of one array, or of a source and a destination.
 #pragma once
-#include <fields/detail/footprint.hpp>
 #include <fields/detail/table.hpp>
+#include <trowel/core/detail/footprint.hpp>
 
 namespace trowel::detail {
 /// The largest power of two, up to a wide word, that divides all the numbers or-ed into `bits`.

@@ -1,44 +1,11 @@
-// What the compiled code knows of a View: where its bytes are.
+// An argument of a fused call: a View, or an array that moves.
 #pragma once
-#include <trowel/core/spaces.hpp>
+#include <trowel/core/detail/footprint.hpp>
 
-#include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <string>
-#include <type_traits>
 
 namespace trowel::detail {
-inline constexpr int max_view_rank = 8;
-
-struct ByteAxis {
-  std::int64_t extent;
-  std::int64_t stride;  ///< in bytes
-};
-
-struct ArrayBytes {
-  char* data = nullptr;
-  std::int64_t element_bytes = 0;
-  int rank = 0;
-  ByteAxis axes[max_view_rank];  ///< set up to `rank`
-};
-
-template <class View>
-ArrayBytes describe_view(View const& view) {
-  using Element = typename View::non_const_value_type;
-  static_assert(is_reachable<View>, "trowel: the queue cannot reach this View's memory");
-  static_assert(std::is_trivially_copyable_v<Element>, "trowel: the value type must be trivially copyable");
-  ArrayBytes array;
-  array.data = reinterpret_cast<char*>(const_cast<Element*>(view.data()));
-  array.element_bytes = sizeof(Element);
-  array.rank = static_cast<int>(View::rank);
-  for (int r = 0; r < array.rank; ++r) {
-    array.axes[r] = {static_cast<std::int64_t>(view.extent(r)),
-                     static_cast<std::int64_t>(view.stride(r) * sizeof(Element))};
-  }
-  return array;
-}
-
 /// Further rows of an array that belong to its entities: entity e has those from first(e) to first(e + 1).
 struct PartRows {
   std::uint32_t const* offsets = nullptr;  ///< The top bit of each is the owner's to use.

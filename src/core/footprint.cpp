@@ -1,4 +1,4 @@
-#include <fields/detail/footprint.hpp>
+#include <trowel/core/detail/footprint.hpp>
 
 #include <algorithm>
 #include <numeric>

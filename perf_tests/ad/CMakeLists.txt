@@ -2,8 +2,7 @@ trowel_add_benchmarks(ad bench_advection.cpp)
 
 # The source package's Sacado specialises the Views of Kokkos 3.
 set(sacado_dir "${TROWEL_DEPS_DIR}/sacado")
-file(STRINGS "${trowel_kokkos_config_header}" is_kokkos_3 REGEX "^#define KOKKOS_VERSION 3")
-if(IS_DIRECTORY "${sacado_dir}" AND is_kokkos_3)
+if(IS_DIRECTORY "${sacado_dir}" AND TROWEL_KOKKOS_VERSION LESS 40000)
   add_subdirectory(sacado)
   target_link_libraries(trowel_bench_ad PRIVATE trowel_sacado_peer)
 else()

@@ -20,4 +20,5 @@ function(trowel_add_program name)
   endif()
 endfunction()
 
+add_subdirectory(hydro)
 add_subdirectory(tour)

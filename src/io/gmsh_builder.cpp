@@ -101,7 +101,6 @@ void GmshBuilder::merge_repeated_elements() {
   for (auto& entry : elements_) {
     Elements const& listed = entry.second;
     auto const& groups = listed.block.groups;
-    if (std::equal(groups.begin() + 1, groups.end(), groups.begin())) continue;
     std::vector<int> const first = first_occurrences(listed.block);
     std::vector<int> new_numbers(first.size());
     Elements merged{{entry.first}, {}};

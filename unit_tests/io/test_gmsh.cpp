@@ -66,6 +66,11 @@ TEST(Gmsh, text_reads_alike_however_it_was_saved) {
   }
 }
 
+TEST(Gmsh, an_element_that_version_2_repeats_in_one_group_counts_once) {
+  std::string const longer = replaced(text_sample(2), "$Elements\n6\n", "$Elements\n7\n");
+  expect_sample_mesh(replaced(longer, "$EndElements", "43 2 2 4 1 2000000000 7 11\n$EndElements"));
+}
+
 TEST(Gmsh, every_truncation_is_refused) {
   for (std::string const& sample : all_samples()) {
     for (std::size_t size = 0; size + 1 < sample.size(); ++size) {

@@ -4,3 +4,4 @@
 #include <trowel/mesh/mesh.hpp>
 #include <trowel/mesh/refine.hpp>
 #include <trowel/mesh/topology.hpp>
+#include <trowel/mesh/views.hpp>

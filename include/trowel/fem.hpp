@@ -1,0 +1,9 @@
+#pragma once
+#include <trowel/ad/dual_math.hpp>
+#include <trowel/core.hpp>
+#include <trowel/fem/assembler.hpp>
+#include <trowel/fem/matrix.hpp>
+#include <trowel/fem/point.hpp>
+#include <trowel/fem/space.hpp>
+#include <trowel/fem/vector.hpp>
+#include <trowel/mesh.hpp>

@@ -21,4 +21,5 @@ function(trowel_add_program name)
 endfunction()
 
 add_subdirectory(hydro)
+add_subdirectory(fem)
 add_subdirectory(tour)

@@ -1,0 +1,48 @@
+#pragma once
+#include <trowel/fem.hpp>
+
+namespace trowel::examples {
+/// -div((1 + nonlinearity u^2) grad u) + wind . grad u = heating
+template <int Dim>
+struct ConvectionDiffusion {
+  double nonlinearity, heating;
+  fem::Vector<double, Dim> wind;
+
+  template <class T>
+  KOKKOS_FUNCTION auto operator()(fem::Point<T, Dim> const& p) const {
+    return fem::Terms{(1 + nonlinearity * p.u * p.u) * p.grad_u, heating - dot(wind, p.grad_u)};
+  }
+};
+
+/// A compressible neo-Hookean solid, with the energy mu/2 (|F|^2 - 3) - mu log J + lambda/2 log^2 J; in 2D,
+/// in plane strain. The body force pulls it down along the last axis and twists it about z.
+template <int Dim>
+struct NeoHookean {
+  double mu, lambda, weight, twist;
+  fem::Vector<double, Dim> centre;
+
+  template <class T>
+  KOKKOS_FUNCTION auto operator()(fem::Point<T, Dim, Dim> const& p) const {
+    fem::Tensor<T, Dim> f = p.grad_u;
+    for (int d = 0; d < Dim; ++d) f[d][d] += 1;
+    fem::Tensor<T, Dim> const cofactor = cofactors(f);
+    // A cell that is turned inside out gives NaN, and the line search steps back.
+    T const volume = dot(f[0], cofactor[0]);
+    fem::Vector<double, Dim> force{{-twist * (p.x[1] - centre[1]), twist * (p.x[0] - centre[0])}};
+    force[Dim - 1] -= weight;
+    return fem::Terms{mu * f + (lambda * math::log(volume) - mu) / volume * cofactor, force};
+  }
+};
+
+/// u, or the length of u if it is a vector.
+struct Size {
+  template <class Point>
+  KOKKOS_FUNCTION double operator()(Point const& p) const {
+    if constexpr (std::is_same_v<decltype(p.u), double>) {
+      return p.u;
+    } else {
+      return math::sqrt(dot(p.u, p.u));
+    }
+  }
+};
+}  // namespace trowel::examples

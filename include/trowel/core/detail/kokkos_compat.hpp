@@ -2,6 +2,9 @@
 #pragma once
 #include <trowel/core/spaces.hpp>
 
+#include <algorithm>
+#include <atomic>
+
 #if KOKKOS_VERSION < 30400
 #error "Trowel needs Kokkos 3.4 or later"
 #endif
@@ -55,16 +58,35 @@ inline void labelled_fence(ExecutionSpace const& space, char const* label) {
 #endif
 }
 
-/// Call it after launching a `Kernel` on a TeamPolicy. Kokkos 3.4 asks CUDA for all the shared memory of a
-/// multiprocessor at a team kernel's first launch, which leaves it almost no L1 cache. This takes that back,
-/// and the driver then reserves what the resident teams use.
+/// Call it before launching a `Kernel` on a TeamPolicy. Kokkos 3.4 asks CUDA for all the shared memory of a
+/// multiprocessor, which leaves almost no L1 cache. This asks for what the resident teams use, as Kokkos 4
+/// does.
 template <class Kernel, class Policy>
-void keep_l1_cache() {
+void keep_l1_cache([[maybe_unused]] Policy const& policy) {
 #if defined(KOKKOS_ENABLE_CUDA) && KOKKOS_VERSION < 30500
-  using Launch = Kokkos::Impl::CudaParallelLaunch<Kokkos::Impl::ParallelFor<Kernel, Policy>,
-                                                  typename Policy::launch_bounds>;
-  [[maybe_unused]] static cudaError_t const once =
-      cudaFuncSetCacheConfig(Launch::get_kernel_func(), cudaFuncCachePreferNone);
+  using Driver = Kokkos::Impl::ParallelFor<Kernel, Policy>;
+  using Launch = Kokkos::Impl::CudaParallelLaunch<Driver, typename Policy::launch_bounds>;
+  cudaFuncAttributes const kernel = Launch::get_cuda_func_attributes();
+  cudaDeviceProp const& device = policy.space().cuda_device_prop();
+  auto const round_up = [](std::size_t count, std::size_t unit) { return (count + unit - 1) / unit * unit; };
+
+  std::size_t const threads = round_up(policy.team_size() * policy.impl_vector_length(), device.warpSize);
+  std::size_t const teams =
+      std::min<std::size_t>({device.maxThreadsPerMultiProcessor / threads,
+                             device.regsPerMultiprocessor / (threads * round_up(kernel.numRegs, 8)),
+                             static_cast<std::size_t>(device.maxBlocksPerMultiProcessor)});
+  // Kokkos adds a double per thread, and two more, for reductions.
+  std::size_t const team_bytes = policy.scratch_size(0) + sizeof(double) * (policy.team_size() + 2) +
+                                 kernel.sharedSizeBytes + device.reservedSharedMemPerBlock;
+  int const percent = static_cast<int>(std::min<std::size_t>(
+      100, 100 * teams * round_up(team_bytes, 128) / device.sharedMemPerMultiprocessor + 1));
+
+  static std::atomic<int> current = 0;
+  if (current.exchange(percent) == percent) return;
+  // Kokkos states its preference once, so it must come first.
+  Kokkos::Impl::configure_shmem_preference<Driver, typename Policy::launch_bounds>(Launch::get_kernel_func(),
+                                                                                   true);
+  cudaFuncSetAttribute(Launch::get_kernel_func(), cudaFuncAttributePreferredSharedMemoryCarveout, percent);
 #endif
 }
 

@@ -63,8 +63,8 @@ void launch_teams(Queue const& queue, char const* label, TeamShape const& shape,
       queue.space(), static_cast<int>(shape.teams), on_gpu ? shape.threads : 1, on_gpu ? shape.lanes : 1);
   if (shape.scratch_bytes > 0)
     policy.set_scratch_size(0, Kokkos::PerTeam(shape.scratch_bytes + scratch_alignment));
+  keep_l1_cache<Kernel>(policy);
   Kokkos::parallel_for(label, policy, kernel);
-  keep_l1_cache<Kernel, decltype(policy)>();
 }
 
 template <int MaxThreads = block_size, int MinResidentTeams = 0, class Kernel>

@@ -19,6 +19,16 @@ KOKKOS_FORCEINLINE_FUNCTION void prefetch_values([[maybe_unused]] double const* 
 #endif
 }
 
+/// Starts to load the line `bytes` past `address` into the L2 cache. It need not lie in any array.
+/// Its callers must be inlined too: GCC drops the call of a function that only prefetches.
+KOKKOS_FORCEINLINE_FUNCTION void prefetch_ahead([[maybe_unused]] void const* address,
+                                                [[maybe_unused]] std::int64_t bytes) {
+#if !TROWEL_DEVICE_PASS
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not leave its array
+  __builtin_prefetch(reinterpret_cast<void const*>(reinterpret_cast<std::uintptr_t>(address) + bytes), 0, 2);
+#endif
+}
+
 /// Copies an even `count` of values to a `target` that is aligned to 16 bytes, without first reading the
 /// target into the cache. Call end_streaming() before the kernel returns.
 KOKKOS_FORCEINLINE_FUNCTION void stream_values(double const* source, double* target, int count) {

@@ -3,6 +3,7 @@
 #include <trowel/ad/dual_array.hpp>
 
 #include <functional>
+#include <map>
 
 namespace trowel::bench {
 struct AdvectionProblem {
@@ -16,6 +17,15 @@ struct AdvectionProblem {
   std::function<void()> call;  ///< Keeps the arrays alive, and does not fence.
 };
 
+/// The derivative counts at which Trowel and Sacado are compared.
+using ComparedCounts = std::integer_sequence<int, 1, 8, 33, 50, 200>;
+
+/// Calls `function(std::integral_constant<int, Count>)` for each count.
+template <int... Count, class Function>
+void for_each_count(std::integer_sequence<int, Count...> /*counts*/, Function const& function) {
+  (function(std::integral_constant<int, Count>{}), ...);
+}
+
 /// Allocates the arrays in the implementation's own layout, and leaves them to be filled.
 using MakeAdvection = AdvectionProblem (*)(Queue const& queue, int cells, int derivatives);
 
@@ -23,5 +33,10 @@ namespace sacado {
 // DFad, whose length is chosen at run time.
 AdvectionProblem team(Queue const& queue, int cells, int derivatives);
 AdvectionProblem team_scratch(Queue const& queue, int cells, int derivatives);
+
+// The variants whose length, or its bound, is compiled in; by name.
+using Variants = std::map<std::string, MakeAdvection>;
+Variants flat_variants(int derivatives);
+Variants hierarchical_variants(int derivatives);
 }  // namespace sacado
 }  // namespace trowel::bench

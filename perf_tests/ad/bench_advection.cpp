@@ -1,5 +1,4 @@
-// The advection residual with all five arrays carrying derivatives. The size is the derivative count, and an
-// item is a cell.
+// The advection residual. The size is the derivative count, and an item is a cell.
 #include "advection_problem.hpp"
 
 #include <harness/harness.hpp>
@@ -7,17 +6,21 @@
 #include <trowel/ad/advection.hpp>
 #include <trowel/ad/transfer.hpp>
 
+#include <limits>
+
 namespace trowel::bench {
 namespace {
 constexpr int basis = AdvectionProblem::basis, points = AdvectionProblem::points,
               dimensions = AdvectionProblem::dimensions;
 
-template <ad::Variant Variant>
+/// With `ConstantBasis`, as on a mesh that does not move, `wgb` and `wbs` have no derivatives.
+template <ad::Variant Variant, bool ConstantBasis = false>
 AdvectionProblem trowel_problem(Queue const& queue, int cells, int derivatives) {
+  int const basis_derivatives = ConstantBasis ? 0 : derivatives;
   AdvectionProblem problem{{queue, "flux", {cells, points, dimensions}, derivatives},
-                           {queue, "wgb", {cells, basis, points, dimensions}, derivatives},
+                           {queue, "wgb", {cells, basis, points, dimensions}, basis_derivatives},
                            {queue, "src", {cells, points}, derivatives},
-                           {queue, "wbs", {cells, basis, points}, derivatives},
+                           {queue, "wbs", {cells, basis, points}, basis_derivatives},
                            {queue, "residual", {cells, basis}, derivatives},
                            {}};
   problem.call = [queue, p = problem] {
@@ -32,59 +35,103 @@ void randomize_numbers(Queue const& queue, ad::detail::ArrayInfo const& array, s
   timing::randomize(queue, first, array.layout.numbers(), seed);
 }
 
-std::vector<double> download_cells(Queue const& queue, ad::detail::ArrayInfo array, int first, int count) {
+/// Some cells of an array, with `derivatives` zeros before each constant.
+std::vector<double> download_cells(Queue const& queue, ad::detail::ArrayInfo array, int first, int count,
+                                   int derivatives) {
   array.values = static_cast<double const*>(array.values) + first * array.layout.strides[0];
   array.layout.extents[0] = count;
-  return ad::detail::Transfer<double>::download(queue, array);
+  std::vector<double> numbers = ad::detail::Transfer<double>::download(queue, array);
+  if (array.layout.derivatives == derivatives) return numbers;
+  std::vector<double> padded(numbers.size() * (derivatives + 1));
+  for (std::size_t i = 0; i < numbers.size(); ++i) padded[i * (derivatives + 1) + derivatives] = numbers[i];
+  return padded;
 }
 
 void check_cells(Queue const& queue, AdvectionProblem const& problem, int first, int count) {
-  auto const sample = [&](auto const& array) { return download_cells(queue, array.info(), first, count); };
-  reference::Advection const input{count,
-                                   basis,
-                                   points,
-                                   dimensions,
-                                   problem.residual.derivative_count(),
-                                   sample(problem.flux),
-                                   sample(problem.wgb),
-                                   sample(problem.src),
-                                   sample(problem.wbs)};
+  int const derivatives = problem.residual.derivative_count();
+  auto const sample = [&](auto const& array) {
+    return download_cells(queue, array.info(), first, count, derivatives);
+  };
+  reference::Advection input{count, basis, points, dimensions, derivatives};
+  input.flux = sample(problem.flux);
+  input.wgb = sample(problem.wgb);
+  input.src = sample(problem.src);
+  input.wbs = sample(problem.wbs);
   require_error_within(
       reference::relative_error(sample(problem.residual), reference::advection_residual(input)), 1e-14);
 }
 
-/// Bytes: each of a cell's 296 elements once, with 8 for its value and for each derivative; about 2 GB in
-/// all.
-void add_advection(std::string const& name, int derivatives, MakeAdvection make) {
-  add(name, derivatives, [=](Queue const& queue, std::int64_t /*size*/) {
-    constexpr int products = basis * points * (dimensions + 1);
-    constexpr int elements = products + points * (dimensions + 1) + basis;
-    double const cell_bytes = 8.0 * elements * (derivatives + 1);
-    // One of Sacado's kernels needs a multiple of 8.
-    int const cells = static_cast<int>(2e9 / cell_bytes) / 8 * 8;
+/// Bytes: each of a cell's 296 elements once, with 8 for its value and for each derivative that it has.
+Job checked_job(Queue const& queue, MakeAdvection make, int derivatives, bool constant_basis = false) {
+  constexpr int basis_elements = basis * points * (dimensions + 1),
+                other_elements = points * (dimensions + 1) + basis;
+  double const cell_bytes =
+      8.0 * (basis_elements * (constant_basis ? 1 : derivatives + 1) + other_elements * (derivatives + 1));
+  // One of Sacado's kernels needs a multiple of 8 cells, and all gain from whole warps.
+  int const cells = static_cast<int>((detail::on_gpu ? 2e9 : 1.2e9) / cell_bytes) / 32 * 32;
 
-    AdvectionProblem const problem = make(queue, cells, derivatives);
-    std::uint64_t seed = 0;
-    for (auto const& array : {problem.flux.info(), problem.wgb.info(), problem.src.info(), problem.wbs.info(),
-                              problem.residual.info()}) {
-      randomize_numbers(queue, array, ++seed);
-    }
-    problem.call();
-    constexpr int sample = 40;
-    for (int first : {0, cells / 2, cells - sample}) check_cells(queue, problem, first, sample);
-    return Job{problem.call, cell_bytes * cells, 1.0 * cells, products * (2.0 + 4 * derivatives) * cells};
+  AdvectionProblem const problem = make(queue, cells, derivatives);
+  std::uint64_t seed = 0;
+  for (auto const& array : {problem.flux.info(), problem.wgb.info(), problem.src.info(), problem.wbs.info(),
+                            problem.residual.info()}) {
+    randomize_numbers(queue, array, ++seed);
+  }
+  problem.call();
+  int const sample = std::max(2, 300 / derivatives);
+  for (int first : {0, cells / 2, cells - sample}) check_cells(queue, problem, first, sample);
+  return {problem.call, cell_bytes * cells, 1.0 * cells};
+}
+
+void add_advection(std::string const& name, int derivatives, MakeAdvection make,
+                   bool constant_basis = false) {
+  add(name, derivatives, [=](Queue const& queue, std::int64_t /*size*/) {
+    return checked_job(queue, make, derivatives, constant_basis);
   });
 }
 
-Registration const advection_benchmarks([] {
-  for (int derivatives : {1, 8, 33, 50, 200}) {
-    add_advection("ad/advection_team/trowel", derivatives, trowel_problem<ad::Variant::team>);
-    add_advection("ad/advection_scratch/trowel", derivatives, trowel_problem<ad::Variant::team_scratch>);
 #ifdef TROWEL_HAS_SACADO
-    add_advection("ad/advection_team/sacado", derivatives, sacado::team);
-    add_advection("ad/advection_scratch/sacado", derivatives, sacado::team_scratch);
-#endif
+/// Times each of Sacado's variants briefly, reports that as a counter in ns per cell, and returns the
+/// fastest.
+Job best_of_sacado(Queue const& queue, std::int64_t size) {
+  int const derivatives = static_cast<int>(size);
+  sacado::Variants variants = sacado::flat_variants(derivatives);
+  variants.merge(sacado::hierarchical_variants(derivatives));
+  variants.emplace("dfad_scratch", sacado::team_scratch);
+
+  Job best;
+  std::map<std::string, double> times;
+  double least = std::numeric_limits<double>::infinity();
+  for (auto const& [name, make] : variants) {
+    Job job = checked_job(queue, make, derivatives);
+    double const seconds =
+        std::min(timing::seconds_for(queue, 1, job.call), timing::seconds_for(queue, 1, job.call));
+    times[name] = seconds / job.items * 1e9;
+    if (seconds >= least) continue;
+    least = seconds;
+    best = std::move(job);
   }
+  best.counters = times;
+  return best;
+}
+#endif
+
+Registration const advection_benchmarks([] {
+  using ad::Variant;
+  for_each_count(ComparedCounts{}, [](int derivatives) {
+    add_advection("ad/advection_team/trowel", derivatives, trowel_problem<Variant::team>);
+    add_advection("ad/advection_scratch/trowel", derivatives, trowel_problem<Variant::team_scratch>);
+#ifdef TROWEL_HAS_SACADO
+    if (derivatives == 50) {
+      add_advection("ad/advection_team/sacado", derivatives, sacado::team);
+      add_advection("ad/advection_scratch/sacado", derivatives, sacado::team_scratch);
+    }
+    add("ad/advection_best/sacado", derivatives, best_of_sacado);
+#endif
+  });
+  add_advection("ad/advection_team/trowel", 1000, trowel_problem<Variant::team>);
+  for (int derivatives : {8, 50})
+    add_advection("ad/advection_constant_basis/trowel", derivatives, trowel_problem<Variant::team, true>,
+                  true);
 });
 }  // namespace
 }  // namespace trowel::bench

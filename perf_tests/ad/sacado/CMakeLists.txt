@@ -4,7 +4,7 @@
 set(benchmark_dir "${sacado_dir}/test/performance/advection")
 
 # Each file ends by instantiating its own driver for 50 derivatives, which is slow to compile and not needed.
-foreach(name advection_hierarchical_dfad)
+foreach(name advection advection_hierarchical advection_hierarchical_dfad)
   file(READ "${benchmark_dir}/${name}.cpp" text)
   string(FIND "${text}" "#define INST_FUNC" kernels_end)
   string(SUBSTRING "${text}" 0 ${kernels_end} kernels)
@@ -19,7 +19,8 @@ file(CONFIGURE OUTPUT Sacado_config.h CONTENT [[
 #define SACADO_NEW_FAD_DESIGN_IS_DEFAULT
 ]])
 
-add_library(trowel_sacado_peer STATIC dfad.cpp "${sacado_dir}/src/Sacado_DynamicArrayTraits.cpp")
+add_library(trowel_sacado_peer STATIC dfad.cpp flat.cpp hierarchical.cpp
+                                      "${sacado_dir}/src/Sacado_DynamicArrayTraits.cpp")
 trowel_configure_target(trowel_sacado_peer Trowel::ad)
 target_compile_options(trowel_sacado_peer PRIVATE -w)
 target_include_directories(trowel_sacado_peer SYSTEM PRIVATE "${CMAKE_CURRENT_BINARY_DIR}" "${benchmark_dir}"

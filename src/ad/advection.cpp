@@ -1,5 +1,6 @@
 #include <trowel/ad/advection.hpp>
 #include <trowel/ad/evaluate.hpp>
+#include <trowel/ad/transfer.hpp>
 
 #include <fmt/core.h>
 
@@ -40,6 +41,26 @@ void require_shape(char const* name, DualArray<double const, Rank> const& array,
                                     describe(array.info()), describe(detail::ArrayInfo{nullptr, needed}),
                                     describe(residual.info())));
 }
+
+template <class Wgb, class Wbs>
+void run_advection(Queue const& queue, Variant variant, DualArray<double const, 3> const& flux,
+                   Wgb const& wgb, DualArray<double const, 2> const& src, Wbs const& wbs,
+                   DualArray<double, 2> const& residual) {
+  Range const range{residual.extent(0), residual.extent(1)};
+  auto const run = [&](auto const& kernel) {
+    if (variant == Variant::team) {
+      evaluate(queue, advection_label, range, kernel, flux, wgb, src, wbs, output(residual));
+    } else {
+      evaluate(queue, advection_label, range, kernel, in_scratch(flux), wgb, in_scratch(src), wbs,
+               output(residual));
+    }
+  };
+  if (flux.extent(2) == 3) {
+    run(detail::AdvectionKernel<3>{});
+  } else {
+    run(detail::AdvectionKernel<0>{});
+  }
+}
 }  // namespace
 
 void advection_residual(Queue const& queue, DualArray<double const, 3> const& flux,
@@ -53,18 +74,11 @@ void advection_residual(Queue const& queue, DualArray<double const, 3> const& fl
   require_shape<2>("src", src, {cells, points}, residual);
   require_shape<3>("wbs", wbs, {cells, basis, points}, residual);
 
-  auto const run = [&](auto const& kernel) {
-    if (variant == Variant::team) {
-      evaluate(queue, advection_label, {cells, basis}, kernel, flux, wgb, src, wbs, output(residual));
-    } else {
-      evaluate(queue, advection_label, {cells, basis}, kernel, in_scratch(flux), wgb, in_scratch(src), wbs,
-               output(residual));
-    }
-  };
-  if (dimensions == 3) {
-    run(detail::AdvectionKernel<3>{});
+  // On a mesh that does not move the basis holds constants, which as plain Views cost no arithmetic.
+  if (wgb.derivative_count() == 0 && wbs.derivative_count() == 0) {
+    run_advection(queue, variant, flux, values(wgb), src, values(wbs), residual);
   } else {
-    run(detail::AdvectionKernel<0>{});
+    run_advection(queue, variant, flux, wgb, src, wbs, residual);
   }
 }
 }  // namespace trowel::ad

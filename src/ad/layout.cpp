@@ -53,7 +53,9 @@ Layout packed(Layout shape) {
 }
 
 Layout preferred(Layout shape) {
-  return trowel::detail::on_gpu && shape.derivatives <= few_derivatives ? planar(shape) : packed(shape);
+  // Constants are packed, since they mix with arrays of any count.
+  bool const few = shape.derivatives > 0 && shape.derivatives <= few_derivatives;
+  return trowel::detail::on_gpu && few ? planar(shape) : packed(shape);
 }
 
 std::size_t bytes_of(std::string const& label, Layout const& layout, std::size_t scalar_bytes) {

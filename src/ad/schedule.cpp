@@ -4,10 +4,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <cstdlib>
 #include <limits>
 
 namespace trowel::ad::detail {
 namespace {
+using trowel::detail::ArrayBytes;
+using trowel::detail::Footprint;
+
 constexpr int warp = 32;
 constexpr std::int64_t int_limit = std::numeric_limits<int>::max();
 
@@ -17,12 +22,47 @@ struct Operands {
   Operand* begin() const { return first; }
   Operand* end() const { return last; }
   std::string name(Operand const& operand) const {
-    return fmt::format("argument {} {}", &operand - first + 1, describe(operand.array));
+    return fmt::format("argument {} {}", &operand - first + 1,
+                       operand.role == Role::other ? "(a View)" : describe(operand.array));
   }
 };
 
-/// The derivative count that all arrays share.
-int checked_derivatives(char const* label, std::int64_t cells, Operands const& operands) {
+/// The bytes of an operand's values and those of its derivatives.
+std::array<Footprint, 2> footprints_of(Operand const& operand) {
+  if (operand.role == Role::other) return {Footprint(operand.view), Footprint(ArrayBytes{})};
+  Layout const& layout = operand.array.layout;
+  ArrayBytes bytes{};
+  bytes.data = static_cast<char*>(const_cast<void*>(operand.array.values));
+  bytes.element_bytes = static_cast<std::int64_t>(operand.scalar_bytes);
+  if (layout.elements() == 0) return {Footprint(ArrayBytes{}), Footprint(ArrayBytes{})};
+
+  auto const add_axis = [&](int extent, std::int64_t stride) {
+    if (stride < 0) bytes.data += (extent - 1) * stride * bytes.element_bytes;
+    bytes.axes[bytes.rank++] = {extent, std::abs(stride) * bytes.element_bytes};
+  };
+  for (int axis = 0; axis < layout.rank; ++axis) add_axis(layout.extents[axis], layout.strides[axis]);
+  Footprint const values(bytes);
+  if (layout.derivatives == 0) return {values, Footprint(ArrayBytes{})};
+  bytes.data += layout.first_derivative * bytes.element_bytes;
+  add_axis(layout.derivatives, layout.derivative_stride);
+  return {values, Footprint(bytes)};
+}
+
+/// Lanes read values that other lanes write, so no array can be updated in place.
+void refuse_overlap(char const* label, Operand const& output, Operands const& operands) {
+  auto const written = footprints_of(output);
+  for (Operand const& other : operands) {
+    if (&other == &output) continue;
+    for (Footprint const& part : footprints_of(other)) {
+      if (!overlap(part, written[0]) && !overlap(part, written[1])) continue;
+      throw InvalidArgument(
+          fmt::format("{}: the output, {}, overlaps {}", label, operands.name(output), operands.name(other)));
+    }
+  }
+}
+
+/// Returns the derivative count that all arrays share.
+int check_operands(char const* label, std::int64_t cells, Operands const& operands) {
   Operand const& longest = *std::max_element(
       operands.begin(), operands.end(),
       [](auto const& a, auto const& b) { return a.array.layout.derivatives < b.array.layout.derivatives; });
@@ -33,16 +73,11 @@ int checked_derivatives(char const* label, std::int64_t cells, Operands const& o
       throw InvalidArgument(fmt::format("{}: the derivative counts of {} and {} differ", label,
                                         operands.name(longest), operands.name(operand)));
     }
-    if (operand.role == Role::scratch_input && layout.extents[0] < cells)
+    if ((operand.role == Role::scratch_input || operand.role == Role::output) && layout.extents[0] < cells) {
       throw InvalidArgument(
           fmt::format("{}: {} lacks some of the {} cells", label, operands.name(operand), cells));
-    if (operand.role != Role::output || layout.elements() == 0) continue;
-    for (Operand const& input : operands) {
-      if (input.role != Role::output && input.array.values == operand.array.values) {
-        throw InvalidArgument(fmt::format("{}: the output, {}, is also the input {}", label,
-                                          operands.name(operand), operands.name(input)));
-      }
     }
+    if (operand.role == Role::output) refuse_overlap(label, operand, operands);
   }
   return derivatives;
 }
@@ -61,8 +96,9 @@ int chunk_width(int derivatives, Operands const& operands) {
   bool const vectors_fit = std::all_of(operands.begin(), operands.end(), [](Operand const& operand) {
     return operand.array.layout.derivatives == 0 || operand.array.layout.derivative_stride == 1;
   });
-  if (on_gpu) return vectors_fit && derivatives >= 2 ? 2 : 1;
-  return !vectors_fit ? 1 : derivatives >= 8 ? 8 : derivatives >= 4 ? 4 : 1;
+  int width = vectors_fit ? widest_chunk : 1;
+  while (width > 1 && width > derivatives) width = narrower(width);
+  return width;
 }
 
 /// Gives each input that is marked for scratch its place there, and returns the bytes that they need.
@@ -71,15 +107,19 @@ std::size_t place_in_scratch(Operands const& operands, int cells, int slab) {
   std::size_t bytes = 0;
   for (Operand& operand : operands) {
     if (operand.role != Role::scratch_input) continue;
-    Layout const& layout = operand.array.layout;
-    std::size_t const numbers = layout.elements(1) * cells * (layout.derivatives == 0 ? 1 : slab + 1);
-    operand.scratch_offset = static_cast<int>(bytes);
-    bytes += ceil_div(numbers * operand.scalar_bytes, scratch_alignment) * scratch_alignment;
+    Layout& layout = operand.scratch_layout = operand.array.layout;
+    layout.derivatives = std::min(layout.derivatives, slab);
+    layout = packed(layout);
+    layout.strides[0] |= 1;  // Lanes that take neighbouring cells then meet different banks.
+    operand.scratch_offset = static_cast<int>(bytes + layout.derivatives * operand.scalar_bytes);
+    bytes +=
+        ceil_div(layout.strides[0] * cells * operand.scalar_bytes, scratch_alignment) * scratch_alignment;
   }
   return bytes;
 }
 
-/// Shrinks the tile until its inputs fit in scratch: first its cells, then its slab.
+/// Shrinks the tile until its inputs fit in scratch: first its cells, then its slab. Returns their bytes,
+/// or 0 if even the smallest tile is too large.
 std::size_t fit_to_scratch(Schedule& schedule, Operands const& operands) {
   Schedule fitted = schedule;
   int const most_slabs = std::max(1, schedule.derivatives / schedule.width);
@@ -95,7 +135,6 @@ std::size_t fit_to_scratch(Schedule& schedule, Operands const& operands) {
     } else if (fitted.slabs < most_slabs) {
       fitted.slabs = std::min(most_slabs, fitted.slabs + ceil_div(fitted.slabs, 4));
     } else {
-      for (Operand& operand : operands) operand.scratch_offset = -1;
       return 0;
     }
   }
@@ -113,13 +152,18 @@ Schedule make_schedule(char const* label, std::int64_t cells, std::int64_t rows,
   Schedule schedule{};
   schedule.cells = static_cast<int>(cells);
   schedule.rows = static_cast<int>(rows);
-  schedule.derivatives = checked_derivatives(label, cells, all);
+  schedule.derivatives = check_operands(label, cells, all);
   schedule.width = chunk_width(schedule.derivatives, all);
+  schedule.has_constants = std::any_of(all.begin(), all.end(), [](Operand const& operand) {
+    return operand.role != Role::other && operand.array.layout.derivatives == 0;
+  });
   if (cells == 0 || rows == 0) return schedule;
 
   constexpr int block = trowel::detail::block_size;
   schedule.cells_fastest = on_gpu && lies_cells_fastest(all);
-  schedule.slabs = on_gpu ? std::max(1, ceil_div(schedule.derivatives, warp * schedule.width)) : 1;
+  // Once a row's chunks exceed a warp, short slabs fill the blocks best.
+  bool const is_cut = on_gpu && schedule.derivatives > warp * schedule.width;
+  schedule.slabs = is_cut ? ceil_div(schedule.derivatives, warp / 2 * schedule.width) : 1;
   schedule.cells_per_team = 1;
   auto const lanes_per_cell = [&] { return schedule.rows * schedule.tile(0).chunks; };
   // A GPU team fills a block; a CPU team takes enough rows to pay for its start.

@@ -94,6 +94,27 @@ TEST(Advection, inputs_without_derivatives_are_constants) {
     drop_derivatives(arrays.queue, input.wgb, arrays.wgb, {37, 4, 5, 3});
     drop_derivatives(arrays.queue, input.src, arrays.src, {37, 5});
     arrays.expect_residual_of(input);
+    drop_derivatives(arrays.queue, input.wbs, arrays.wbs, {37, 4, 5});
+    arrays.expect_residual_of(input);
+  }
+}
+
+TEST(Advection, takes_the_basis_as_plain_views) {
+  for (int dimensions : {2, 3}) {
+    Advection input = reference::random_advection({37, 4, 5, dimensions, 9}, 2);
+    AdvectionArrays arrays(input);
+    drop_derivatives(arrays.queue, input.wgb, arrays.wgb, {37, 4, 5, dimensions});
+    drop_derivatives(arrays.queue, input.wbs, arrays.wbs, {37, 4, 5});
+    auto const wgb = allocate_view<Kokkos::View<double****, Kokkos::LayoutLeft>>(arrays.queue, "wgb", 37, 4,
+                                                                                 5, dimensions);
+    copy(arrays.queue, arrays.wgb, DualArray<double, 4>(wgb));
+    auto const run = [&] {
+      advection_residual(arrays.queue, arrays.flux, wgb, arrays.src, values(arrays.wbs), arrays.residual);
+    };
+    test::expect_warm_call(arrays.queue, 1, run);
+    EXPECT_LE(reference::relative_error(download(arrays.queue, arrays.residual),
+                                        reference::advection_residual(input)),
+              1e-13);
   }
 }
 

@@ -95,6 +95,13 @@ TEST(Dual, compound_assignment_may_alias) {
   EXPECT_EQ(text_of(x = 5), "5 [0, 0]");
 }
 
+#if defined(KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK) && !defined(KOKKOS_ENABLE_CUDA) && \
+    !defined(KOKKOS_ENABLE_OPENMP)
+TEST(DualDeathTest, a_variable_past_the_last_derivative_fails_the_bounds_check) {
+  EXPECT_DEATH(Pair::variable(3, 2), "outside");
+}
+#endif
+
 TEST(Dual, a_result_of_type_auto_is_a_value) {
   auto const square = [](auto x) { return x * x; };
   EXPECT_EQ(text_of(square(Pair::variable(2, 0))), "4 [4, 0]");
@@ -105,6 +112,7 @@ TEST(Dual, comparisons_look_at_the_value) {
   EXPECT_TRUE(x == y && x <= y && x >= y && !(x != y) && !(x < y) && !(x > y));
   EXPECT_TRUE(x == 3 && 2.5 < x && x < 4U && -x < 0U && 3.5F >= x && x != 2);
   EXPECT_TRUE((Dual<Pair, 1>(4) > x));
+  EXPECT_TRUE((Dual<float, 1>(0.1F) > 0.1));  // As for a float, so generic code takes the same branch.
 }
 
 TEST(Dual, nests_for_higher_derivatives) {

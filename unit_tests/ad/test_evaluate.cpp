@@ -106,7 +106,16 @@ TEST(Evaluate, refuses_what_would_be_silently_wrong) {
                  {"twice", "argument 1 'three' (4, 3 derivatives)", "argument 2 'two'"});
   expect_refusal(twice(4, two, three), {"'three'", "'two'"});
   expect_refusal(twice(4, three, none), {"'none' (4, 0 derivatives)"});
-  expect_refusal(twice(4, two, two), {"is also the input"});
+  expect_refusal(twice(4, two, two), {"overlaps argument 1"});
+  auto const memory = allocate<float>(queue, "memory", 15);
+  auto const starting_at = [&](int first) {
+    return DualArray<float, 1>(memory.data() + first, {4}, 2, {3}, 2, 0);
+  };
+  expect_refusal(twice(4, starting_at(0), starting_at(3)), {"overlaps argument 1"});
+  expect_refusal(twice(4, starting_at(3), starting_at(0)), {"overlaps argument 1"});
+  expect_refusal(twice(5, none, two), {"'two'", "5 cells"});
+  expect_refusal([&] { ad::evaluate(queue, "twice", {4}, TwiceKernel{}, ad::values(two), output(two)); },
+                 {"overlaps argument 1 (a View)"});
   expect_refusal(twice(-1, none, two), {"-1 cells"});
 
   Array2 const x(queue, "x", {5, 1}, 1), y(queue, "y", {5, 1}, 1);
@@ -150,6 +159,11 @@ TEST(DualArray, wraps_with_the_value_first_or_last) {
   EXPECT_EQ(download(queue, Array1(right, ad::ValueAt::first)), (Numbers{2, 3, 1, 5, 6, 4}));
   EXPECT_EQ(download(queue, Array1(left, ad::ValueAt::last)), (Numbers{1, 3, 5, 2, 4, 6}));
   EXPECT_EQ(download(queue, Array1(memory.data(), {2}, 2, {1}, 0, 4, -2)), (Numbers{5, 3, 1, 6, 4, 2}));
+
+  using D = Dual<double, 2>;
+  auto const duals = to_device<D>(queue, "duals", {D::variable(7, 1), 2 * D::variable(4, 0)});
+  EXPECT_EQ(download(queue, Array1(duals)), (Numbers{0, 1, 7, 2, 0, 8}));
+  EXPECT_EQ(download(queue, DualArray<double const, 1>(Span<D const>(duals))), (Numbers{0, 1, 7, 2, 0, 8}));
 
   Array1 const copied(queue, "copied", {6}, 1);
   copy(queue, Array1(memory), copied);

@@ -82,7 +82,11 @@ class Dual {
   }
 
   /// The independent variable number `index`, in [0, N): that derivative is 1 and the others are 0.
+  /// The index is checked where Kokkos checks bounds.
   KOKKOS_FORCEINLINE_FUNCTION static constexpr Dual variable(T const& value, int index) {
+#ifdef KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK
+    if (index < 0 || index >= N) Kokkos::abort("trowel::Dual::variable: the index is outside [0, N)");
+#endif
     Dual x = value;
     // A store at a run-time index would move the derivatives out of a GPU's registers.
     for (int i = 0; i < N; ++i) x.derivatives_[i] = i == index ? 1 : 0;
@@ -230,15 +234,14 @@ class Dual {
     }
   }
 
-  T value_{};
+  T value_{};  // First: a DualArray that wraps Duals relies on it.
   T derivatives_[N > 0 ? N : 1]{};
 };
 
 #define TROWEL_DUAL_COMPARISON(op)                                                 \
   template <class A, class B, class = detail::Promoted<A, B>>                      \
   KOKKOS_FORCEINLINE_FUNCTION constexpr bool operator op(A const& a, B const& b) { \
-    using Real = detail::Real<detail::Promoted<A, B>>;                             \
-    return static_cast<Real>(value_of(a)) op static_cast<Real>(value_of(b));       \
+    return value_of(a) op value_of(b);                                             \
   }
 TROWEL_DUAL_COMPARISON(==)
 TROWEL_DUAL_COMPARISON(!=)

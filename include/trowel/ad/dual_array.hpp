@@ -1,4 +1,5 @@
 #pragma once
+#include <trowel/ad/detail/dual_traits.hpp>
 #include <trowel/ad/detail/layout.hpp>
 #include <trowel/core/memory.hpp>
 
@@ -50,6 +51,18 @@ class DualArray {
   /// Wraps a View of constants, in any layout. Like all that wrap, it does not keep the memory alive.
   template <class View, IfView<View, Rank> = 0>
   DualArray(View const& constants) : layout_(layout_of(constants, 0)), values_(constants.data()) {}
+
+  /// Wraps a View of `Dual<T, N>`, in any layout.
+  template <class View, class Element = typename View::non_const_value_type,
+            std::enable_if_t<is_dual<Element>&& static_cast<int>(View::rank) == Rank, int> = 0>
+  DualArray(View const& duals)
+      : layout_(layout_of(duals, Element::size)), values_(reinterpret_cast<T*>(duals.data())) {
+    static_assert(std::is_same_v<typename Element::value_type, std::remove_const_t<T>>,
+                  "the Duals hold another type");
+    for (int axis = 0; axis < Rank; ++axis)
+      layout_.strides[axis] *= static_cast<int>(sizeof(Element) / sizeof(T));
+    layout_.first_derivative = 1;
+  }
 
   /// Wraps a View, in any layout, whose last index runs over each element's value and derivatives.
   /// \throws InvalidArgument if the last extent is 0

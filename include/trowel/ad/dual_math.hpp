@@ -35,6 +35,10 @@ inline constexpr double pi = 3.14159265358979323846, ln_2 = 0.693147180559945309
                         log2_e = 1.44269504088896340736, log10_e = 0.434294481903251827651,
                         two_over_root_pi = 1.12837916709551257390;
 
+/// Above this a number is far from subnormal, and has all its digits.
+template <class T>
+inline constexpr Real<T> tiny = static_cast<Real<T>>(std::is_same_v<Real<T>, float> ? 1e-30 : 1e-290);
+
 /// 1 / (1 + x²)
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T atan_slope(T const& x) {
@@ -79,7 +83,7 @@ KOKKOS_FUNCTION T digamma(T x) {
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T pow_slope(T const& x, T const& y, T const& power) {
   // Dividing saves a second pow, where the power has kept its digits.
-  if (x != 0 && math::abs(value_of(power)) > Real<T>(1e-30) && is_finite(power))
+  if (x != 0 && math::abs(value_of(power)) > tiny<T> && is_finite(power))
     return math::abs(value_of(y)) < 1 ? y * power / x : y * (power / x);
   return is_zero(y) ? T(0) : y * math::pow(x, y - 1);
 }
@@ -162,7 +166,7 @@ KOKKOS_FORCEINLINE_FUNCTION D hypot(A const& a, B const& b) {
   D const x = a, y = b;
   auto const length = math::hypot(x.value(), y.value());
   if (length == 0) return 0;
-  if (length > detail::Real<D>(1e-30))
+  if (value_of(length) > detail::tiny<D>)
     return detail::chain_both(x, y, length, x.value() / length, y.value() / length);
   // A subnormal length has too few digits to divide by.
   auto const large_x = x.value() * detail::Real<D>(0x1p64), large_y = y.value() * detail::Real<D>(0x1p64);

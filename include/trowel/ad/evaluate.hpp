@@ -39,12 +39,11 @@ detail::Marked<T const, Rank, detail::Role::scratch_input> in_scratch(DualArray<
 /// Enqueues one kernel, named `label`; neither allocates nor waits.
 ///
 /// \throws InvalidArgument unless all arrays have the same derivative count, apart from inputs that have
-/// none; if an output is also an input; if an `in_scratch` array has too few cells; or if `range` is negative
-/// or too large.
+/// none; if an output overlaps another array or View; if the first extent of an output or an `in_scratch`
+/// array is less than the number of cells; or if `range` is negative or too large.
 template <class Kernel, class... Arguments>
 void evaluate(Queue const& queue, char const* label, Range const& range, Kernel const& kernel,
               Arguments const&... arguments) {
-  detail::launch_chunks(queue, label, range.cells, range.rows, kernel, detail::ChunkWidths{},
-                        std::index_sequence_for<Arguments...>{}, detail::with_role(arguments)...);
+  detail::launch_chunks(queue, label, range.cells, range.rows, kernel, detail::with_role(arguments)...);
 }
 }  // namespace trowel::ad

@@ -2,6 +2,7 @@
 #pragma once
 #include <trowel/ad/detail/schedule.hpp>
 #include <trowel/ad/dual.hpp>
+#include <trowel/core/detail/cache_hints.hpp>
 
 namespace trowel::ad::detail {
 /// One lane's numbers in an array. Distances count scalars.
@@ -14,7 +15,7 @@ class ChunkLayout {
       : values_(values),
         origin_(origin),
         first_(layout.first_derivative + (slab_start + chunk.first) * layout.derivative_stride),
-        has_derivatives_(layout.derivatives != 0) {
+        has_derivatives_(chunk.in_every_array || layout.derivatives != 0) {
     for (int axis = 0; axis < Rank; ++axis) {
       extents_[axis] = layout.extents[axis];
       strides_[axis] = layout.strides[axis];
@@ -38,7 +39,8 @@ class ChunkLayout {
   std::int64_t strides_[Rank];
 };
 
-template <class T, int Rank, int Width>
+/// `InMemory` is false for scratch.
+template <class T, int Rank, int Width, bool InMemory = true>
 class ChunkReader : public ChunkLayout<T const, Rank> {
  public:
   using value_type = Dual<T, Width>;
@@ -48,29 +50,27 @@ class ChunkReader : public ChunkLayout<T const, Rank> {
   KOKKOS_FORCEINLINE_FUNCTION value_type operator()(Index... index) const {
     T const* const element = this->locate(index...);
     value_type x = *element;
-#if TROWEL_DEVICE_PASS
-    if (this->has_derivatives_) {
-      for (int j = 0; j < Width; ++j) x.derivative(j) = element[this->first_ + j];
+    if constexpr (on_gpu || Width == 1) {
+      if (this->has_derivatives_) {
+        for (int j = 0; j < Width; ++j) x.derivative(j) = element[this->first_ + j];
+      }
+    } else {
+      // A choice of address, unlike a branch, leaves the chunk in vector registers.
+      T const* const derivatives = this->has_derivatives_ ? element + this->first_ : zeros;
+      for (int j = 0; j < Width; ++j) x.derivative(j) = derivatives[j];
+      if constexpr (InMemory) prefetch_after(this->has_derivatives_ ? derivatives : element);
     }
-#else
-    // A choice of address, unlike a branch, leaves the chunk in vector registers.
-    static constexpr T zeros[Width] = {};
-    T const* const derivatives = this->has_derivatives_ ? element + this->first_ : zeros;
-    for (int j = 0; j < Width; ++j) x.derivative(j) = derivatives[j];
-    prefetch_after(this->has_derivatives_ ? derivatives : element);
-#endif
     return x;
   }
 
  private:
+  static constexpr T zeros[Width] = {};
+
   /// A CPU walks over a row once per chunk, in steps that its own prefetcher does not follow.
-  void prefetch_after(T const* numbers) const {
+  KOKKOS_FORCEINLINE_FUNCTION void prefetch_after(T const* numbers) const {
     constexpr std::int64_t elements_ahead = 32, least_bytes = 4096;
     std::int64_t const bytes = elements_ahead * this->strides_[Rank - 1] * std::int64_t{sizeof(T)};
-    // As an integer, since it may lie past the array.
-    auto const address =
-        reinterpret_cast<std::uintptr_t>(numbers) + (bytes < least_bytes ? least_bytes : bytes);
-    __builtin_prefetch(reinterpret_cast<void const*>(address), 0, 2);  // NOLINT(performance-no-int-to-ptr)
+    trowel::detail::prefetch_ahead(numbers, bytes < least_bytes ? least_bytes : bytes);
   }
 };
 
@@ -98,6 +98,11 @@ class ChunkWriter : public ChunkLayout<T, Rank> {
   template <class... Index>
   KOKKOS_FORCEINLINE_FUNCTION Element operator()(Index... index) const {
     return {*this, this->locate(index...)};
+  }
+
+  /// The element whose indices times their strides sum to `offset`.
+  KOKKOS_FORCEINLINE_FUNCTION Element at_offset(std::int64_t offset) const {
+    return {*this, this->values_ + (offset - this->origin_)};
   }
 
  private:

@@ -1,122 +1,16 @@
+// The launch behind `evaluate`. On its way to the caller's kernel an array is, in turn:
+//
+//   Marked        the DualArray with its role: input, input in scratch, or output   (arguments.hpp)
+//   Operand       the same without its types, for the compiled checks and planning  (schedule.hpp)
+//   Argument      its address and layout, as the launch holds them                  (arguments.hpp)
+//   ChunkReader,  one lane's derivatives of it, which the kernel gets               (chunk_access.hpp)
+//   ChunkWriter
 #pragma once
-#include <trowel/ad/detail/chunk_access.hpp>
-#include <trowel/ad/dual_array.hpp>
+#include <trowel/ad/detail/arguments.hpp>
 
 namespace trowel::ad::detail {
-/// An array as `output` or `in_scratch` has marked it.
-template <class T, int Rank, Role ItsRole>
-struct Marked {
-  DualArray<T, Rank> array;
-};
-
-/// Where a lane works.
-struct Place {
-  Tile tile;
-  Chunk chunk;
-  int cell, row;
-  char* scratch;
-};
-
-/// An argument that is no DualArray reaches the kernel as it is.
-template <class Value>
-struct Argument {
-  static constexpr Role role = Role::other;
-  Value value;
-
-  static Operand describe(Value const& /*value*/) { return {}; }
-  Argument(Value const& given, Operand const& /*operand*/) : value(given) {}
-
-  template <int Width>
-  KOKKOS_FORCEINLINE_FUNCTION Value const& at(Place const& /*place*/) const {
-    return value;
-  }
-};
-
-template <class T, int Rank, Role ItsRole>
-struct Argument<Marked<T, Rank, ItsRole>> {
-  using Scalar = std::remove_const_t<T>;
-  static constexpr Role role = ItsRole;
-  T* values;
-  Layout layout;
-  int scratch_offset;
-
-  static Operand describe(Marked<T, Rank, ItsRole> const& marked) {
-    return {role, marked.array.info(), sizeof(T)};
-  }
-  Argument(Marked<T, Rank, ItsRole> const& /*marked*/, Operand const& operand)
-      : values(static_cast<T*>(const_cast<void*>(operand.array.values))),
-        layout(operand.array.layout),
-        scratch_offset(operand.scratch_offset) {}
-
-  template <int Width>
-  KOKKOS_FORCEINLINE_FUNCTION auto at(Place const& place) const {
-    if constexpr (role == Role::output) {
-      return ChunkWriter<Scalar, Rank, Width>(values, layout, place.tile.first_derivative, place.chunk);
-    } else {
-      if (role == Role::scratch_input && scratch_offset >= 0)
-        return scratch_access<ChunkReader<Scalar, Rank, Width>>(place, place.chunk);
-      return reader<Width>(place);
-    }
-  }
-
-  /// The lanes of a cell share the copying of its elements, each for its own chunk.
-  template <int Width>
-  KOKKOS_FORCEINLINE_FUNCTION void copy_to_scratch(Place const& place, int rows) const {
-    if (scratch_offset < 0) return;
-    Chunk chunk = place.chunk;
-    chunk.has_value = chunk.first == 0;
-    if (!on_gpu) chunk.first_own = 0;  // One thread may as well store whole vectors.
-    auto const from = reader<Width>(place);
-    auto const to = scratch_access<ChunkWriter<Scalar, Rank, Width>>(place, chunk);
-    int elements = 1;
-    for (int axis = 1; axis < Rank; ++axis) elements *= layout.extents[axis];
-    for (int element = place.row; element < elements; element += rows)
-      copy_element(from, to, place.cell, element, std::make_index_sequence<Rank>{});
-  }
-
- private:
-  template <int Width>
-  KOKKOS_FORCEINLINE_FUNCTION ChunkReader<Scalar, Rank, Width> reader(Place const& place) const {
-    return {values, layout, place.tile.first_derivative, place.chunk};
-  }
-
-  /// Scratch holds the team's cells in row-major order: each element's slab of derivatives, then its value.
-  template <class Access>
-  KOKKOS_FORCEINLINE_FUNCTION Access scratch_access(Place const& place, Chunk const& chunk) const {
-    Layout local = layout;
-    int const derivatives = layout.derivatives == 0 ? 0 : place.tile.derivatives;
-    local.first_derivative = -derivatives;
-    local.derivative_stride = 1;
-    int stride = derivatives + 1;
-    for (int axis = Rank - 1; axis >= 0; --axis) {
-      local.strides[axis] = stride;
-      if (axis > 0) stride *= layout.extents[axis];
-    }
-    auto* const numbers = reinterpret_cast<Scalar*>(place.scratch + scratch_offset);
-    return Access(numbers + derivatives, local, 0, chunk, place.tile.first_cell * local.strides[0]);
-  }
-
-  template <class From, class To, std::size_t... Axis>
-  KOKKOS_FORCEINLINE_FUNCTION void copy_element(From const& from, To const& to, int cell, unsigned element,
-                                                std::index_sequence<Axis...> /*axes*/) const {
-    unsigned index[Rank] = {static_cast<unsigned>(cell)};
-    for (int axis = Rank - 1; axis > 0; --axis) {
-      index[axis] = axis == 1 ? element : element % layout.extents[axis];
-      element /= layout.extents[axis];
-    }
-    to(index[Axis]...) = from(index[Axis]...);
-  }
-};
-
-template <class T, int Rank>
-Marked<T const, Rank, Role::input> with_role(DualArray<T, Rank> const& array) {
-  return {array};
-}
-
-template <class Value>
-Value const& with_role(Value const& value) {
-  return value;
-}
+template <class... Values>
+inline constexpr bool uses_scratch = ((Argument<Values>::role == Role::scratch_input) || ...);
 
 /// With its position, so that a class can inherit several arguments of one type.
 template <std::size_t Position, class Value>
@@ -136,14 +30,22 @@ struct EvaluateKernel<Width, Kernel, std::index_sequence<Position...>, Values...
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team) const {
     Tile const tile = schedule.tile(team.league_rank());
     char* scratch = nullptr;
-    if constexpr (((Argument<Values>::role == Role::scratch_input) || ...)) {
+    if constexpr (uses_scratch<Values...>) {
       scratch = trowel::detail::team_scratch<char>(team, schedule.shape.scratch_bytes);
       for_each_lane(team, tile, copying_rows(), scratch, [&](Place const& place) {
         (copy_to_scratch(static_cast<Positioned<Position, Values> const&>(*this).argument, place), ...);
       });
       team.team_barrier();
     }
-    for_each_lane(team, tile, schedule.rows, scratch, [&](Place const& place) { run(place); });
+    if (on_gpu || Width > 1 || schedule.has_constants) {
+      for_each_lane(team, tile, schedule.rows, scratch, [&](Place const& place) { run(place); });
+    } else {
+      // A second copy of the loops, since here the tests for constants cost as much as the arithmetic.
+      for_each_lane(team, tile, schedule.rows, scratch, [&](Place place) {
+        place.chunk.in_every_array = true;
+        run(place);
+      });
+    }
   }
 
  private:
@@ -187,18 +89,31 @@ struct EvaluateKernel<Width, Kernel, std::index_sequence<Position...>, Values...
   }
 };
 
-template <class Kernel, int... Width, std::size_t... Position, class... Values>
+/// Steps down from `Width` to the width of the schedule.
+template <int Width, class Kernel, std::size_t... Position, class... Values>
+void launch_width(Queue const& queue, char const* label, Schedule const& schedule, Kernel const& kernel,
+                  Operand const* operands, std::index_sequence<Position...> positions,
+                  Values const&... values) {
+  if constexpr (Width > 1) {
+    if (schedule.width < Width)
+      return launch_width<narrower(Width)>(queue, label, schedule, kernel, operands, positions, values...);
+  }
+  EvaluateKernel<Width, Kernel, std::index_sequence<Position...>, Values...> const teams{
+      {Argument<Values>(values, operands[Position])}..., kernel, schedule};
+  trowel::detail::launch_teams<trowel::detail::block_size, resident_teams>(queue, label, schedule.shape,
+                                                                           teams);
+}
+
+template <class Kernel, class... Values>
 void launch_chunks(Queue const& queue, char const* label, std::int64_t cells, std::int64_t rows,
-                   Kernel const& kernel, std::integer_sequence<int, Width...> /*widths*/,
-                   std::index_sequence<Position...> /*positions*/, Values const&... values) {
-  Operand operands[] = {Argument<Values>::describe(values)...};
+                   Kernel const& kernel, Values const&... values) {
+  Operand operands[] = {operand_of(values)...};
   Schedule const schedule = make_schedule(label, cells, rows, operands, sizeof...(Values));
-  auto const launch_if_chosen = [&](auto width) {
-    if (width() != schedule.width) return;
-    EvaluateKernel<decltype(width)::value, Kernel, std::index_sequence<Position...>, Values...> const teams{
-        {Argument<Values>(values, operands[Position])}..., kernel, schedule};
-    trowel::detail::launch_teams(queue, label, schedule.shape, teams);
-  };
-  (launch_if_chosen(std::integral_constant<int, Width>{}), ...);
+  if constexpr (uses_scratch<Values...>) {
+    if (schedule.shape.scratch_bytes == 0)
+      return launch_chunks(queue, label, cells, rows, kernel, without_scratch(values)...);
+  }
+  launch_width<widest_chunk>(queue, label, schedule, kernel, operands, std::index_sequence_for<Values...>{},
+                             values...);
 }
 }  // namespace trowel::ad::detail

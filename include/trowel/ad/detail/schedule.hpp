@@ -4,19 +4,22 @@
 // and one lane evaluates one chunk of one row of one cell.
 #pragma once
 #include <trowel/ad/detail/layout.hpp>
+#include <trowel/core/detail/footprint.hpp>
 #include <trowel/core/detail/launch.hpp>
-
-#include <utility>
 
 namespace trowel::ad::detail {
 using trowel::detail::ceil_div;
 using trowel::detail::on_gpu;
 using trowel::detail::Team;
 
-/// The widths that each kernel is compiled for, widest first. Above 1 they need derivatives that lie side by
-/// side.
-using ChunkWidths =
-    std::conditional_t<on_gpu, std::integer_sequence<int, 2, 1>, std::integer_sequence<int, 8, 4, 1>>;
+/// Each kernel is compiled for chunks of 2 and 1 on a GPU, and of 8, 4 and 1 on a CPU. Above 1 they need
+/// derivatives that lie side by side.
+inline constexpr int widest_chunk = on_gpu ? 2 : 8;
+constexpr int narrower(int width) { return width == 8 ? 4 : 1; }
+
+/// The teams that a multiprocessor must hold. With a bound, nvcc spends the registers below it on loads in
+/// flight.
+inline constexpr int resident_teams = 3;
 
 enum class Role { other, input, scratch_input, output };
 
@@ -25,7 +28,9 @@ struct Operand {
   Role role = Role::other;
   ArrayInfo array = {};
   std::size_t scalar_bytes = 0;
-  int scratch_offset = -1;  ///< in bytes; negative for an array that is read where it is
+  trowel::detail::ArrayBytes view = {};  ///< of a plain View
+  Layout scratch_layout = {};            ///< of one team's cells and slab
+  int scratch_offset = 0;                ///< of the first value, in bytes
 };
 
 /// The cells and derivatives of one team.
@@ -42,6 +47,7 @@ struct Chunk {
   int first_own;  ///< The last chunk starts early, so as to be full: this many of its derivatives are
                   ///< another's.
   bool has_value;
+  bool in_every_array = false;  ///< Known to exist in all arrays, which spares each access a test.
 };
 
 struct Schedule {
@@ -49,8 +55,9 @@ struct Schedule {
   int width;
   int cells_per_team;
   int slabs;
+  bool has_constants;  ///< Whether an array has no derivatives.
   bool cells_fastest;  ///< Neighbouring lanes take neighbouring cells, not chunks, as the arrays lie.
-  trowel::detail::TeamShape shape;
+  trowel::detail::TeamShape shape;  ///< It has no scratch if the inputs marked for it do not fit.
 
   /// The first `derivatives % slabs` slabs are one longer than the others.
   KOKKOS_FORCEINLINE_FUNCTION Tile tile(int team) const {

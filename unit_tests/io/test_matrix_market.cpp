@@ -1,0 +1,70 @@
+#include <support/support.hpp>
+#include <trowel/io/matrix_market.hpp>
+
+#include <unistd.h>
+
+#include <cmath>
+#include <cstdio>
+
+namespace trowel::test {
+namespace {
+using Numbers = std::vector<double>;
+
+MarketMatrix market(std::string const& rest) {
+  return parse_matrix_market("%%MatrixMarket matrix " + rest, "a.mtx");
+}
+
+TEST(MatrixMarket, sorts_rows_sums_repeats_and_keeps_zeros) {
+  MarketMatrix const a = market("coordinate real general\n3 2 4\n3 2 1.5\n1 2 0\n3 1 -1\n3 2 2\n");
+  EXPECT_EQ(a.offsets, (std::vector<std::int64_t>{0, 1, 1, 3}));
+  EXPECT_EQ(a.columns, (std::vector{1, 0, 1}));
+  EXPECT_EQ(a.values, (Numbers{0, -1, 3.5}));
+}
+
+TEST(MatrixMarket, expands_symmetries_and_patterns) {
+  EXPECT_EQ(market("coordinate pattern symmetric\n2 2 2\n2 1\n2 2").dense(), (Numbers{0, 1, 1, 1}));
+  EXPECT_EQ(market("coordinate integer skew-symmetric\n2 2 1\n1 2 5").dense(), (Numbers{0, -5, 5, 0}));
+  EXPECT_EQ(market("array real symmetric\n2 2\n1\n2\n3").dense(), (Numbers{1, 2, 2, 3}));
+  EXPECT_EQ(market("array real skew-symmetric\n2 2\n4").dense(), (Numbers{0, 4, -4, 0}));
+  EXPECT_EQ(market("coordinate real general\n0 3 0").cols, 3);
+}
+
+TEST(MatrixMarket, reads_a_file_as_people_save_it) {
+  std::string const text =
+      "\xEF\xBB\xBF\r\n% a title\r\n  %%MATRIXMARKET Matrix Coordinate REAL General \r\n%\r\n\r\n2\t2  2 % "
+      "sizes\r\n"
+      " 1 1 +1.D1\r\n% between\r\n2 2 -.5\r\n\r\n% the end";
+  EXPECT_EQ(parse_matrix_market(text, "a.mtx").dense(), (Numbers{10, 0, 0, -0.5}));
+}
+
+TEST(MatrixMarket, names_the_line_and_the_cause) {
+  auto const expect = [](std::string const& rest, std::initializer_list<std::string> parts) {
+    expect_refusal<ParseError>([&] { market(rest); }, parts);
+  };
+  expect("coordinate complex general\n1 1 0\n", {"a.mtx:1", "complex"});
+  expect("coordinate real general\n2 2\n1 1 1\n", {"a.mtx:2", "the number of entries"});
+  expect("coordinate real general\n2 2 1\n0 1 1\n", {"a.mtx:3", "row index from 1 to 2, found 0"});
+  expect("coordinate real general\n2 2 2\n1 1\n2 2 1\n", {"a.mtx:3", "a value"});
+  expect("coordinate real general\n2 2 1\n1 1 1 0\n", {"a.mtx:3", "after the end"});
+  expect("coordinate real general\n2 2 1\n1 1 inf\n", {"a.mtx:3", "finite"});
+  expect("coordinate real general\n2 2 2\n1 1 1\n", {"1 of 2 entries"});
+  expect("coordinate real general\n2 2 1\n1 1 1\n2 2 1\n", {"a.mtx:4", "more entries"});
+  expect("coordinate real symmetric\n2 2 2\n1 2 1\n2 1 1\n", {"both", "general"});
+  expect("array real general\n2000000000 2000000000\n1\n", {"too short"});
+  expect("coordinate real general\n2000000000 2 1\n1 1 1\n", {"limit"});
+}
+
+TEST(MatrixMarket, what_is_written_reads_back_to_the_bit) {
+  std::string const path = testing::TempDir() + "trowel_" + std::to_string(getpid()) + ".mtx";
+  Numbers const values{0.1, -1e-300, 1.0 / 3, 0, 1.7e308, 5};
+  write_matrix_market(path, 3, 2, values);
+  MarketMatrix const a = read_matrix_market(path);
+  EXPECT_EQ(a.dense(), values);
+  write_matrix_market(path, a);
+  expect_refusal([&] { write_matrix_market(path, 1, 2, {1, NAN}); }, {"row 0, column 1"});
+  expect_refusal([&] { write_matrix_market(path, MarketMatrix{1, 1, {0, 1}, {1}, {1}}); }, {"1 x 1"});
+  EXPECT_EQ(read_matrix_market(path).dense(), values);
+  std::remove(path.c_str());
+}
+}  // namespace
+}  // namespace trowel::test

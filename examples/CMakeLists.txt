@@ -22,4 +22,6 @@ endfunction()
 
 add_subdirectory(hydro)
 add_subdirectory(fem)
+add_subdirectory(fit)
+add_subdirectory(lsq)
 add_subdirectory(tour)

@@ -1,0 +1,1 @@
+trowel_add_program(fit MODULES ad qr SOURCES main.cpp)

@@ -6,6 +6,7 @@ build_packages=(
   g++:c++ cmake:cmake make:make ninja-build:ninja python3:python3
   libfmt-dev:fmt/core.h libcli11-dev:CLI/CLI.hpp nlohmann-json3-dev:nlohmann/json.hpp
   libgtest-dev:gtest/gtest.h libbenchmark-dev:benchmark/benchmark.h
+  libopenblas-dev:cblas.h libsuitesparse-dev:suitesparse/colamd.h libmetis-dev:metis.h
 )
 
 is_present() {

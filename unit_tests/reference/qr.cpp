@@ -6,7 +6,7 @@
 
 namespace trowel::reference {
 namespace {
-double inner(std::vector<double> const& x, std::vector<double> const& y) {
+double dot_product(std::vector<double> const& x, std::vector<double> const& y) {
   return std::inner_product(x.begin(), x.end(), y.begin(), 0.0);
 }
 
@@ -74,7 +74,7 @@ std::vector<double> standard_right_hand_side(int rows) {
   return b;
 }
 
-double euclidean_norm(std::vector<double> const& x) { return std::sqrt(inner(x, x)); }
+double euclidean_norm(std::vector<double> const& x) { return std::sqrt(dot_product(x, x)); }
 
 double residual_norm(SparseRows const& a, std::vector<double> const& x, std::vector<double> const& b) {
   std::vector<double> residual = a.times(x);
@@ -89,12 +89,13 @@ LeastSquares solve_by_svd(SparseRows const& a, std::vector<double> const& b) {
     v[j][j] = 1;
     av.push_back(a.times(v[j]));
   }
-  double const noise = 1e-30 * inner(a.values, a.values);
+  double const noise = 1e-30 * dot_product(a.values, a.values);
   for (bool has_rotated = true; has_rotated;) {
     has_rotated = false;
     for (int p = 0; p < a.cols; ++p) {
       for (int q = p + 1; q < a.cols; ++q) {
-        double const pp = inner(av[p], av[p]), qq = inner(av[q], av[q]), pq = inner(av[p], av[q]);
+        double const pp = dot_product(av[p], av[p]), qq = dot_product(av[q], av[q]),
+                     pq = dot_product(av[p], av[q]);
         if (std::min(pp, qq) <= noise || std::abs(pq) <= 1e-14 * std::sqrt(pp * qq)) continue;
         double const zeta = (qq - pp) / (2 * pq);
         double const tangent = std::copysign(1.0, zeta) / (std::abs(zeta) + std::hypot(1.0, zeta));
@@ -111,7 +112,7 @@ LeastSquares solve_by_svd(SparseRows const& a, std::vector<double> const& b) {
   for (int j = 0; j < a.cols; ++j) {
     if (euclidean_norm(av[j]) <= 1e-11 * largest) continue;
     ++result.rank;
-    double const weight = inner(av[j], b) / inner(av[j], av[j]);
+    double const weight = dot_product(av[j], b) / dot_product(av[j], av[j]);
     for (int i = 0; i < a.cols; ++i) result.shortest_solution[i] += weight * v[j][i];
   }
   return result;

@@ -1,1 +1,1 @@
-trowel_add_benchmarks(dg bench_mortars.cpp)
+trowel_add_benchmarks(dg bench_mortars.cpp bench_solver.cpp)

@@ -6,6 +6,24 @@ namespace trowel::dg::detail {
 /// Mortars and boundary faces are counted together: the mortars in the upper half of one integer.
 inline constexpr std::int64_t one_mortar = std::int64_t{1} << 32;
 
+/// Counts the faces that lie against an element two or more levels coarser.
+struct CountImbalanceKernel {
+  static constexpr char const* label = "trowel::dg::count_imbalance";
+  Domain domain;
+  Span<CellKey const> keys;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t element, std::int64_t& count) const {
+    MortonCurve const curve{domain.dimension};
+    CellKey const cell = keys(element);
+    for (int face = 0; face < 2 * domain.dimension; ++face) {
+      if (!domain.periodic[axis_of(face)] && curve.is_on_border(cell, face)) continue;
+      int const other =
+          find_element(keys.data(), keys.extent_int(0), curve.across(cell, face), static_cast<int>(element));
+      count += MortonCurve::level(keys(other)) < MortonCurve::level(cell) - 1;
+    }
+  }
+};
+
 struct FindNeighborsKernel {
   static constexpr char const* label = "trowel::dg::find_neighbors";
   Domain domain;

@@ -1,6 +1,6 @@
+#include <dg/halves.hpp>
+#include <dg/project_kernel.hpp>
 #include <dg/prolong_kernel.hpp>
-#include <trowel/basis/gauss.hpp>
-#include <trowel/basis/lagrange.hpp>
 #include <trowel/core/memory.hpp>
 #include <trowel/dg/mortar_plan.hpp>
 #include <trowel/dg/tree.hpp>
@@ -46,17 +46,7 @@ void check_mortars(Queue const& queue, int dimension, int element_count, Span<Mo
                   first, mortars.label(), bad.face, bad.large, small, 2 * dimension, element_count));
 }
 
-/// From the nodes of an interval to those of its lower half, and below that to those of its upper half.
-basis::Matrix forward_matrix(int degree) {
-  auto const nodes = basis::gauss_lobatto(degree + 1).points;
-  std::vector<double> halves;
-  for (double shift : {-1, 1}) {
-    for (double node : nodes) halves.push_back((node + shift) / 2);
-  }
-  return basis::interpolation_matrix(nodes, halves);
-}
-
-detail::ProlongShape prolong_shape(int dimension, int n, MortarValues const& traces) {
+detail::MortarShape mortar_shape(int dimension, int n, ConstMortarValues const& traces, bool may_stream) {
   constexpr int scratch_values = detail::max_scratch_bytes / sizeof(double);
   // A result of this size would leave the cache before its next use anyway.
   constexpr std::size_t streaming_values = std::size_t{4} << 20;
@@ -70,30 +60,25 @@ detail::ProlongShape prolong_shape(int dimension, int n, MortarValues const& tra
   int const batch = std::max(1, std::min(lines_wanted / (lines * variables),
                                          scratch_values / std::max(1, halved_per_variable * chunk)));
   int const halved_size = batch * halved_per_variable * chunk;
-  bool const streams = !detail::on_gpu && traces.size() >= streaming_values &&
+  bool const streams = may_stream && !detail::on_gpu && traces.size() >= streaming_values &&
                        reinterpret_cast<std::uintptr_t>(traces.data()) % 16 == 0 &&
                        batch * mortar_size <= scratch_values - halved_size;
   return {dimension, variables, mortar_size, batch, streams ? 64 : 1, chunk, halved_size, streams};
 }
 
-/// Launches the kernel that is compiled for the matrix's size, trying each from `N` down.
-template <int N>
-void launch_prolong(Queue const& queue, MortarPlan const& plan, basis::Matrix const& forward,
-                    double const* device_forward, ConstState const& u, MortarValues const& traces) {
-  int const n = forward.columns(), count = traces.extent_int(0);
+/// Launches the `Kernel` that is compiled for the matrix's size, trying each from `N` down.
+template <template <int> class Kernel, int N = detail::max_nodes, class... Arrays>
+void launch_for_size(Queue const& queue, basis::Matrix const& matrix, double const* on_device, int count,
+                     detail::MortarShape const& shape, Arrays... arrays) {
   if constexpr (N > 0) {
-    if (n != N) return launch_prolong<(N > 2 ? N - 1 : 0)>(queue, plan, forward, device_forward, u, traces);
+    if (matrix.columns() != N) {
+      return launch_for_size<Kernel, (N > 2 ? N - 1 : 0)>(queue, matrix, on_device, count, shape, arrays...);
+    }
   }
-  auto const shape = prolong_shape(plan.dimension(), n, traces);
   detail::launch_teams(queue,
                        {detail::ceil_div<std::int64_t>(count, shape.batch * shape.rounds), detail::block_size,
                         1, shape.scratch_bytes()},
-                       detail::ProlongKernel<N>{u.data(),
-                                                traces.data(),
-                                                plan.mortars().data(),
-                                                count,
-                                                shape,
-                                                {forward.values(), device_forward, n}});
+                       Kernel<N>{arrays..., count, shape, {matrix.values(), on_device, matrix.columns()}});
 }
 }  // namespace
 
@@ -107,7 +92,9 @@ MortarPlan::MortarPlan(Queue const& queue, int dimension, int degree, int elemen
         dimension, degree, element_count, max_degree));
   }
   check_mortars(queue, dimension, element_count, mortars);
-  forward_ = forward_matrix(degree);
+  forward_ = detail::to_halves(degree);
+  reverse_ = detail::from_halves(degree);
+  device_reverse_ = to_device(queue, "trowel::dg::mortar_reverse", reverse_.values());
   device_forward_ = to_device(queue, "trowel::dg::mortar_forward", forward_.values());
 }
 
@@ -148,6 +135,38 @@ void MortarPlan::check_values(char const* call, ConstMortarValues const& values,
 void MortarPlan::prolong(Queue const& queue, ConstState u, MortarValues traces) const {
   check_state("prolong", u);
   check_values("prolong", traces, u.extent(2));
-  if (traces.size() > 0) launch_prolong<8>(queue, *this, forward_, device_forward_.data(), u, traces);
+  if (traces.size() == 0) return;
+  launch_for_size<detail::ProlongKernel>(queue, forward_, device_forward_.data(), traces.extent_int(0),
+                                         mortar_shape(dimension_, degree_ + 1, traces, true), u.data(),
+                                         traces.data(), mortars_.data());
+}
+
+detail::MortarFluxArguments MortarPlan::flux_arguments(int dimension, int variables, Flux kind,
+                                                       ConstState const& u, ConstMortarValues const& traces,
+                                                       MortarValues const& fluxes) const {
+  check_state("flux", u);
+  if (dimension != dimension_ || u.extent_int(2) != variables) {
+    throw InvalidArgument(fmt::format(
+        "trowel::dg::MortarPlan::flux: got equations of {} variables in {}D for '{}' with {} in {}D",
+        variables, dimension, u.label(), u.extent(2), dimension_));
+  }
+  check_values("flux", traces, variables);
+  check_values("flux", fluxes, variables);
+  return {kind, degree_ + 1, mortars_.extent_int(0), mortars_.data(), u.data(), traces.data(), fluxes.data()};
+}
+
+void MortarPlan::project(Queue const& queue, ConstMortarValues small, FaceValues large) const {
+  check_values("project", small, small.extent(3));
+  if (large.extent(0) != small.extent(0) || large.extent(1) != small.extent(2) ||
+      large.extent(2) != small.extent(3)) {
+    throw InvalidArgument(
+        fmt::format("trowel::dg::MortarPlan::project: '{}' is {} x {} x {}, need {} x {} x {}", large.label(),
+                    large.extent(0), large.extent(1), large.extent(2), small.extent(0), small.extent(2),
+                    small.extent(3)));
+  }
+  if (large.size() == 0) return;
+  launch_for_size<detail::ProjectKernel>(queue, reverse_, device_reverse_.data(), large.extent_int(0),
+                                         mortar_shape(dimension_, degree_ + 1, small, false), small.data(),
+                                         large.data());
 }
 }  // namespace trowel::dg

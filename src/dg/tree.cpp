@@ -6,6 +6,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 namespace trowel::dg {
@@ -56,6 +57,40 @@ Tree::Tree(Queue const& queue, Domain const& domain, Span<detail::CellKey const>
   neighbors_ = neighbors;
   mortars_ = mortars;
   boundaries_ = boundaries;
+}
+
+Tree Tree::from_levels(Queue const& queue, Domain const& domain, std::vector<std::uint8_t> const& levels) {
+  check_domain(domain);
+  auto const refusal = [&](std::string const& cause) {
+    return InvalidArgument(
+        fmt::format("trowel::dg::Tree::from_levels: of {} elements, {}", levels.size(), cause));
+  };
+  if (levels.size() > max_elements) throw refusal(fmt::format("a tree holds only {}", max_elements));
+  detail::MortonCurve const order{domain.dimension};
+  std::vector<detail::CellKey> keys;
+  std::uint64_t anchor = 0;
+  for (int const level : levels) {
+    if (level > order.max_level() || anchor == order.span(0) || anchor % order.span(level) != 0) {
+      throw refusal(fmt::format("number {} cannot have level {}", keys.size(), level));
+    }
+    keys.push_back(detail::MortonCurve::key(anchor, level));
+    anchor += order.span(level);
+  }
+  if (anchor != order.span(0)) throw refusal("the last does not end the domain");
+
+  auto const device_keys = to_device(queue, "trowel::dg::keys", keys);
+  std::int64_t faces = 0;
+  detail::launch_reduce(queue, device_keys.extent(0), detail::CountImbalanceKernel{domain, device_keys},
+                        faces);
+  if (faces > 0) throw refusal(fmt::format("{} faces break the 2:1 balance", faces));
+  return {queue, domain, device_keys};
+}
+
+std::vector<std::uint8_t> Tree::levels(Queue const& queue) const {
+  auto const keys = to_host(queue, keys_);
+  std::vector<std::uint8_t> result(keys.size());
+  std::transform(keys.begin(), keys.end(), result.begin(), detail::MortonCurve::level);
+  return result;
 }
 
 Tree Tree::refined(Queue const& queue, Box const& box) const {

@@ -12,6 +12,9 @@ using ConstState = State::const_type;
 using MortarValues = Kokkos::View<double****, Kokkos::LayoutRight>;
 using ConstMortarValues = MortarValues::const_type;
 
+/// (mortar, node of its large face, variable)
+using FaceValues = State;
+
 /// The nodes of an element; with `dimension` - 1, those of a face.
 KOKKOS_FUNCTION constexpr int node_count(int dimension, int degree) {
   int count = 1;

@@ -4,6 +4,8 @@
 #include <trowel/dg/detail/morton.hpp>
 #include <trowel/dg/faces.hpp>
 
+#include <vector>
+
 namespace trowel::dg::detail {
 struct TreeAccess;
 }
@@ -36,6 +38,13 @@ class Tree {
   /// The uniform tree with 2^`level` elements along each axis.
   /// \throws InvalidArgument if the domain is empty or not finite, or the tree would be too large.
   Tree(Queue const& queue, Domain const& domain, int level);
+
+  /// The tree whose elements, in their order, have `levels`.
+  /// \throws InvalidArgument unless they fill the domain exactly and are balanced.
+  static Tree from_levels(Queue const& queue, Domain const& domain, std::vector<std::uint8_t> const& levels);
+
+  /// The level of each element, on the host. Waits for `queue`.
+  std::vector<std::uint8_t> levels(Queue const& queue) const;
 
   /// Splits each element whose centre lies strictly inside `box`, and those that the balance then needs.
   /// \throws InvalidArgument beyond max_level() or max_elements, or if a bound of `box` is not a number.

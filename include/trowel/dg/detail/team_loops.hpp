@@ -9,6 +9,15 @@
 #define TROWEL_INDEPENDENT
 #endif
 
+// For a short loop with a long body, which copies would only make slow to compile.
+#if TROWEL_DEVICE_PASS || defined(__clang__)
+#define TROWEL_KEEP_ROLLED _Pragma("unroll 1")
+#elif defined(__CUDACC__)
+#define TROWEL_KEEP_ROLLED
+#else
+#define TROWEL_KEEP_ROLLED _Pragma("GCC unroll 1")
+#endif
+
 namespace trowel::dg::detail {
 /// Calls `body(i, j, k)` for all triples, in no order. Neighbouring GPU threads get neighbouring k, however
 /// few there are; a CPU runs three plain loops, and vectorises the last.

@@ -1,0 +1,140 @@
+#include <common/report.hpp>
+#include <dg/formulas.hpp>
+#include <dg/output.hpp>
+#include <dg/run.hpp>
+#include <trowel/core/output_file.hpp>
+#include <trowel/dg.hpp>
+
+#include <fmt/core.h>
+
+#include <chrono>
+
+namespace trowel::dg_program {
+namespace {
+Real3 real3(Point const& x) { return {x[0], x[1], x[2]}; }
+
+/// The tree to begin on, and for a restart also the state.
+dg::Checkpoint starting_point(Queue const& queue, Case const& problem, Options const& options) {
+  if (!options.restart.empty()) {
+    dg::Checkpoint saved = dg::read_checkpoint(queue, options.restart);
+    if (saved.note != problem.definition) {
+      throw Error(
+          fmt::format("{} is not of the case '{}', but of {}", options.restart, problem.id, saved.note));
+    }
+    return saved;
+  }
+  bool const periodic = problem.boundary == Boundary::periodic;
+  dg::Tree tree(queue,
+                {problem.dimension, real3(problem.lower), problem.edge, {periodic, periodic, periodic}},
+                problem.initial_level);
+  for (auto const& [lower, upper] : problem.boxes) tree = tree.refined(queue, {real3(lower), real3(upper)});
+  return {tree, {}, 0, 0, problem.definition};
+}
+
+void adapt(Queue const& queue, Adaptation const& rule, dg::BasicDiscretization& method, dg::State& u) {
+  dg::Thresholds const thresholds{rule.refine_above, rule.coarsen_below, rule.min_level, rule.max_level};
+  method.adapt(queue, dg::mark_elements(queue, method.tree(), method.blending(queue, u), thresholds), u);
+}
+
+std::vector<double> all_integrals(Queue const& queue, dg::BasicDiscretization const& method,
+                                  dg::State const& u) {
+  dg::Integrals integrals = method.integrals(queue, u);
+  if (integrals.entropy) integrals.conserved.push_back(*integrals.entropy);
+  return integrals.conserved;
+}
+
+/// Steps `now` to the end, and writes the files.
+Result advance(Queue const& queue, Case const& problem, Options const& options,
+               dg::BasicDiscretization& method, dg::Checkpoint& now) {
+  auto const save = [&] {
+    method.check(queue, now.time, now.u);
+    now.tree = method.tree();
+    if (!options.checkpoint.empty()) dg::write_checkpoint(queue, options.checkpoint, now);
+  };
+  auto const is_finished = [&] {
+    return now.time >= problem.end_time || (problem.max_steps && now.steps >= *problem.max_steps);
+  };
+
+  Result result{};
+  result.initial_integrals = all_integrals(queue, method, now.u);
+  examples::Progress progress;
+  auto const start = std::chrono::steady_clock::now();
+  double nodes_evaluated = 0;
+  for (std::int64_t taken = 0; !is_finished() && taken != options.stop_after; ++taken) {
+    if (problem.adaptation && now.steps > 0 && now.steps % problem.adaptation->interval == 0) {
+      adapt(queue, *problem.adaptation, method, now.u);
+    }
+    double const dt = method.stable_step(queue, now.time, now.u, problem.cfl);
+    if (now.time + dt == now.time)
+      throw Error(fmt::format("the step has shrunk to {} at time {}", dt, now.time));
+    bool const is_last = now.time + dt >= problem.end_time * (1 - 1e-12);
+    method.step(queue, now.time, is_last ? problem.end_time - now.time : dt, now.u);
+    now.time = is_last ? problem.end_time : now.time + dt;
+    ++now.steps;
+    nodes_evaluated += 5.0 * now.u.extent(0) * now.u.extent(1);
+    if (options.checkpoint_interval > 0 && now.steps % options.checkpoint_interval == 0) save();
+    if (progress.is_due()) {
+      progress.show(fmt::format("{}: step {}, time {:.4g} of {}, {} elements", problem.id, now.steps,
+                                now.time, problem.end_time, now.u.extent(0)));
+    }
+  }
+  queue.fence();
+  result.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  save();
+  if (!options.output.empty()) write_solution(queue, options.output, problem, method, now.u);
+
+  result.nanoseconds_per_node = nodes_evaluated > 0 ? result.seconds * 1e9 / nodes_evaluated : 0;
+  result.elements = method.tree().element_count();
+  result.mortars = method.tree().mortar_count();
+  result.steps = now.steps;
+  result.time = now.time;
+  result.is_finished = is_finished();
+  result.integrals = all_integrals(queue, method, now.u);
+  return result;
+}
+
+template <class Equations, class Formula>
+Result solve(Case const& problem, Options const& options, Equations const& equations,
+             Formula const& formula) {
+  Queue const queue;
+  dg::Checkpoint now = starting_point(queue, problem, options);
+  dg::Discretization method(queue, now.tree, equations, problem.scheme);
+  if (problem.boundary == Boundary::dirichlet) method.set_boundary(dg::Dirichlet<Formula>{formula});
+  if constexpr (Equations::variables > 1) {
+    if (problem.boundary == Boundary::wall) method.set_boundary(dg::Wall{});
+    if (problem.has_source) method.set_source(ManufacturedSource<Equations::dimension>{problem.gamma});
+  }
+
+  if (options.restart.empty()) {
+    now.u = method.sample(queue, 0, formula);
+    // The mesh is fitted to the initial state, which is sampled anew on each.
+    for (int pass = 0; problem.adaptation && pass < problem.adaptation->max_level; ++pass) {
+      adapt(queue, *problem.adaptation, method, now.u);
+      now.u = method.sample(queue, 0, formula);
+    }
+  }
+  Result result = advance(queue, problem, options, method, now);
+  dg::ErrorNorms const errors = method.errors(queue, now.time, now.u, formula);
+  result.l2 = errors.l2;
+  result.linf = errors.linf;
+  return result;
+}
+
+template <int Dimension>
+Result run_in(Case const& problem, Options const& options) {
+  dg::Euler<Dimension> const euler{problem.gamma};
+  if (problem.is_euler) return solve(problem, options, euler, GasFormula<Dimension>{euler, problem.start});
+  return solve(problem, options, dg::Advection<Dimension>{real3(problem.velocity)},
+               SineWave{real3(problem.velocity)});
+}
+}  // namespace
+
+Result run(Case const& problem, Options const& options) {
+  // A file that cannot be written is better found before the run than after it.
+  for (std::string const& path : {options.output, options.checkpoint}) {
+    if (!path.empty()) OutputFile const trial(path);
+  }
+  if (problem.dimension == 1) return run_in<1>(problem, options);
+  return problem.dimension == 2 ? run_in<2>(problem, options) : run_in<3>(problem, options);
+}
+}  // namespace trowel::dg_program

@@ -1,0 +1,164 @@
+#include <dg/halves.hpp>
+#include <dg/overlap.hpp>
+#include <trowel/core/memory.hpp>
+#include <trowel/dg/adaptation.hpp>
+#include <trowel/dg/detail/arguments.hpp>
+
+#include <fmt/core.h>
+
+namespace trowel::dg::detail {
+struct MarkElementsKernel {
+  static constexpr char const* label = "trowel::dg::mark_elements";
+  Tree tree;
+  Span<double const> indicator;
+  Thresholds thresholds;
+  Span<Mark> marks;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t element) const {
+    int const level = tree.level(static_cast<int>(element));
+    int const wish =
+        (indicator(element) > thresholds.refine_above) - (indicator(element) < thresholds.coarsen_below);
+    int const target = math::clamp(level + wish, thresholds.min_level, thresholds.max_level);
+    marks(element) = target > level ? Mark::refine : target < level ? Mark::coarsen : Mark::keep;
+  }
+};
+
+/// Finds the old element at the anchor of each new one, and counts those that are more than a level away.
+struct FindOriginsKernel {
+  static constexpr char const* label = "trowel::dg::find_origins";
+  MortonCurve curve;
+  Span<CellKey const> from, to;
+  Span<int> origins;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t element, std::int64_t& strangers) const {
+    std::int64_t const count = from.extent(0),
+                       guess = element * count / static_cast<std::int64_t>(to.extent(0));
+    int const origin = find_element(from.data(), from.extent_int(0), to(element), static_cast<int>(guess));
+    int const change = MortonCurve::level(to(element)) - MortonCurve::level(from(origin));
+    int const last = curve.children() - 1;
+    bool const is_parent =
+        change == -1 && origin + last < count && from(origin + last) == curve.child(to(element), last);
+    origins(element) = origin;
+    strangers += change != 0 && change != 1 && !is_parent;
+  }
+};
+
+/// A team fills one new element.
+struct TransferKernel {
+  static constexpr char const* label = "trowel::dg::transfer";
+  MortonCurve curve;
+  CellKey const *from, *to;
+  int const* origins;
+  double const *forward, *reverse;
+  int n, lines, variables;
+  double const* u;
+  double* result;
+
+  /// The share of the old node in the new one along `axis`, where the child is the new or the old element.
+  KOKKOS_FUNCTION double weight(bool splits, int child, int axis, int new_node, int old_node) const {
+    if (axis >= curve.dimension) return 1;
+    int const half = (child >> axis & 1) * n;
+    return splits ? forward[(half + new_node) * n + old_node] : reverse[(half + old_node) * n + new_node];
+  }
+
+  /// Adds what one old element gives to one variable on the new line (j, k) along the first axis.
+  KOKKOS_FUNCTION void add_line(bool splits, int child, int j, int k, double const* old, double* line) const {
+    double across[max_nodes] = {};
+    for (int old_k = 0; old_k * n < lines; ++old_k) {
+      for (int old_j = 0; old_j < math::min(n, lines); ++old_j, old += n * variables) {
+        double const share = weight(splits, child, 1, j, old_j) * weight(splits, child, 2, k, old_k);
+        for (int i = 0; i < n; ++i) across[i] += share * old[i * variables];
+      }
+    }
+    for (int i = 0; i < n; ++i) {
+      for (int old_i = 0; old_i < n; ++old_i) line[i] += weight(splits, child, 0, i, old_i) * across[old_i];
+    }
+  }
+
+  KOKKOS_FUNCTION void operator()(Team const& team) const {
+    int const element = team.league_rank(), size = n * lines * variables;
+    int const change = MortonCurve::level(to[element]) - MortonCurve::level(from[origins[element]]);
+    double const* const old = u + std::int64_t{origins[element]} * size;
+    double* const values = result + std::int64_t{element} * size;
+    if (change == 0) return for_each_triple(team, 1, 1, size, [&](int, int, int i) { values[i] = old[i]; });
+
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team, lines * variables), [&](int item) {
+      int const row = item / variables, v = item % variables;
+      double line[max_nodes] = {};
+      for (int source = 0; source < (change > 0 ? 1 : curve.children()); ++source) {
+        int const child = change > 0 ? curve.which_child(to[element]) : source;
+        add_line(change > 0, child, row % n, row / n, old + std::int64_t{source} * size + v, line);
+      }
+      for (int i = 0; i < n; ++i) values[(row * n + i) * variables + v] = line[i];
+    });
+  }
+};
+}  // namespace trowel::dg::detail
+
+namespace trowel::dg {
+Span<Mark> mark_elements(Queue const& queue, Tree const& tree, Span<double const> indicator,
+                         Thresholds const& thresholds) {
+  if (indicator.extent(0) != static_cast<std::size_t>(tree.element_count())) {
+    throw InvalidArgument(fmt::format("trowel::dg::mark_elements: '{}' has {} values for {} elements",
+                                      indicator.label(), indicator.extent(0), tree.element_count()));
+  }
+  auto const [above, below, min_level, max_level] = thresholds;
+  if (!(below <= above) || min_level < 0 || min_level > max_level || max_level > tree.max_level()) {
+    throw InvalidArgument(
+        fmt::format("trowel::dg::mark_elements: need coarsen_below ({}) <= refine_above ({}), and 0 <= "
+                    "min_level ({}) <= max_level ({}) <= {}",
+                    below, above, min_level, max_level, tree.max_level()));
+  }
+  auto const marks = allocate<Mark>(queue, "trowel::dg::marks", tree.element_count());
+  detail::launch(queue, tree.element_count(), detail::MarkElementsKernel{tree, indicator, thresholds, marks});
+  return marks;
+}
+
+void transfer(Queue const& queue, Tree const& from, Tree const& to, int degree, ConstState u, State result) {
+  int const dimension = from.dimension();
+  if (to.dimension() != dimension || degree < 1 || degree > Scheme::max_degree) {
+    throw InvalidArgument(
+        fmt::format("trowel::dg::transfer: got trees in {}D and {}D, and degree {}; need one dimension, and "
+                    "degree 1 to {}",
+                    dimension, to.dimension(), degree, Scheme::max_degree));
+  }
+  auto const check = [&](ConstState const& state, std::size_t elements) {
+    std::size_t const nodes = node_count(dimension, degree);
+    if (state.extent(0) == elements && state.extent(1) == nodes && state.extent(2) == u.extent(2)) return;
+    throw InvalidArgument(fmt::format("trowel::dg::transfer: '{}' is {} x {} x {}, need {} x {} x {}",
+                                      state.label(), state.extent(0), state.extent(1), state.extent(2),
+                                      elements, nodes, u.extent(2)));
+  };
+  check(u, from.element_count());
+  check(result, to.element_count());
+  if (detail::views_overlap(u, result)) {
+    throw InvalidArgument(
+        fmt::format("trowel::dg::transfer: '{}' and '{}' overlap", u.label(), result.label()));
+  }
+
+  auto const &old_keys = detail::TreeAccess::keys(from), &new_keys = detail::TreeAccess::keys(to);
+  auto const origins = allocate<int>(queue, "trowel::dg::origins", to.element_count());
+  std::int64_t strangers = 0;
+  detail::launch_reduce(queue, to.element_count(),
+                        detail::FindOriginsKernel{{dimension}, old_keys, new_keys, origins}, strangers);
+  if (strangers > 0) {
+    throw InvalidArgument(fmt::format(
+        "trowel::dg::transfer: {} new elements are more than one level from the old ones", strangers));
+  }
+  auto const forward = to_device(queue, "trowel::dg::to_children", detail::to_halves(degree).values());
+  auto const reverse = to_device(queue, "trowel::dg::to_parent", detail::from_halves(degree).values());
+  detail::launch_teams(queue, {to.element_count(), 64},
+                       detail::TransferKernel{{dimension},
+                                              old_keys.data(),
+                                              new_keys.data(),
+                                              origins.data(),
+                                              forward.data(),
+                                              reverse.data(),
+                                              degree + 1,
+                                              node_count(dimension - 1, degree),
+                                              u.extent_int(2),
+                                              u.data(),
+                                              result.data()});
+  queue.fence("trowel::dg::transfer");
+}
+}  // namespace trowel::dg

@@ -1,2 +1,5 @@
 trowel_add_program(dg MODULES dg io SOURCES case.cpp main.cpp output.cpp run.cpp)
+if(TARGET trowel-dg)
+  set_target_properties(trowel-dg PROPERTIES UNITY_BUILD ON)
+endif()
 trowel_add_program(shallow-water MODULES dg SOURCES shallow_water.cpp)

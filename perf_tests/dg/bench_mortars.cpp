@@ -55,7 +55,8 @@ Job prolong_on_tree(Queue const& queue, std::int64_t level) {
 Job prolong_isolated(Queue const& queue, std::int64_t size) {
   int const count = static_cast<int>(size);
   std::vector<dg::Mortar> mortars(count);
-  for (int m = 0; m < count; ++m) mortars[m] = {m, m % 6, {}};
+  for (int m = 0; m < count; ++m)
+    mortars[m] = {m, m % 6, {(m + 1) % count, (m + 2) % count, (m + 3) % count, (m + 4) % count}};
   return prolong_job(queue, {queue, 3, 3, count, to_device(queue, "trowel::bench::mortars", mortars)}, count,
                      5);
 }

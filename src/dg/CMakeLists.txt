@@ -1,2 +1,5 @@
 trowel_add_module(dg adaptation.cpp advection.cpp checkpoint.cpp discretization.cpp euler.cpp mortar_plan.cpp tree.cpp
                   volume_plan.cpp)
+# Reading Kokkos once is most of the time that the small sources take to compile.
+set_target_properties(trowel_dg PROPERTIES UNITY_BUILD ON)
+set_source_files_properties(euler.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

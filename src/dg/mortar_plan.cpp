@@ -1,4 +1,5 @@
 #include <dg/halves.hpp>
+#include <dg/overlap.hpp>
 #include <dg/project_kernel.hpp>
 #include <dg/prolong_kernel.hpp>
 #include <trowel/core/memory.hpp>
@@ -22,7 +23,11 @@ struct FirstBadMortarKernel {
     Mortar const& mortar = mortars(m);
     bool is_good =
         dimension > 1 && is_element(mortar.large) && 0 <= mortar.face && mortar.face < 2 * dimension;
-    for (int s = 0; s < small_face_count(dimension); ++s) is_good = is_good && is_element(mortar.small[s]);
+    for (int s = 0; s < small_face_count(dimension); ++s) {
+      is_good = is_good && is_element(mortar.small[s]) && mortar.small[s] != mortar.large;
+      for (int earlier = 0; earlier < s; ++earlier)
+        is_good = is_good && mortar.small[earlier] != mortar.small[s];
+    }
     if (!is_good && m < first) first = m;
   }
 };
@@ -42,7 +47,7 @@ void check_mortars(Queue const& queue, int dimension, int element_count, Span<Mo
   for (int s = 1; s < small_face_count(dimension); ++s) small += fmt::format(", {}", bad.small[s]);
   throw InvalidArgument(
       fmt::format("trowel::dg::MortarPlan: mortar {} of '{}' joins face {} of element {} to the elements {}; "
-                  "need 2D or 3D, a face in [0, {}) and elements in [0, {})",
+                  "need 2D or 3D, a face in [0, {}) and distinct elements in [0, {})",
                   first, mortars.label(), bad.face, bad.large, small, 2 * dimension, element_count));
 }
 
@@ -64,6 +69,13 @@ detail::MortarShape mortar_shape(int dimension, int n, ConstMortarValues const& 
                        reinterpret_cast<std::uintptr_t>(traces.data()) % 16 == 0 &&
                        batch * mortar_size <= scratch_values - halved_size;
   return {dimension, variables, mortar_size, batch, streams ? 64 : 1, chunk, halved_size, streams};
+}
+
+template <class Input, class Output>
+void check_apart(char const* call, Input const& input, Output const& output) {
+  if (!detail::views_overlap(input, output)) return;
+  throw InvalidArgument(
+      fmt::format("trowel::dg::MortarPlan::{}: '{}' and '{}' overlap", call, input.label(), output.label()));
 }
 
 /// Launches the `Kernel` that is compiled for the matrix's size, trying each from `N` down.
@@ -135,6 +147,7 @@ void MortarPlan::check_values(char const* call, ConstMortarValues const& values,
 void MortarPlan::prolong(Queue const& queue, ConstState u, MortarValues traces) const {
   check_state("prolong", u);
   check_values("prolong", traces, u.extent(2));
+  check_apart("prolong", u, traces);
   if (traces.size() == 0) return;
   launch_for_size<detail::ProlongKernel>(queue, forward_, device_forward_.data(), traces.extent_int(0),
                                          mortar_shape(dimension_, degree_ + 1, traces, true), u.data(),
@@ -152,6 +165,8 @@ detail::MortarFluxArguments MortarPlan::flux_arguments(int dimension, int variab
   }
   check_values("flux", traces, variables);
   check_values("flux", fluxes, variables);
+  check_apart("flux", u, fluxes);
+  if (fluxes.data() != traces.data()) check_apart("flux", traces, fluxes);
   return {kind, degree_ + 1, mortars_.extent_int(0), mortars_.data(), u.data(), traces.data(), fluxes.data()};
 }
 
@@ -164,6 +179,7 @@ void MortarPlan::project(Queue const& queue, ConstMortarValues small, FaceValues
                     large.extent(0), large.extent(1), large.extent(2), small.extent(0), small.extent(2),
                     small.extent(3)));
   }
+  check_apart("project", small, large);
   if (large.size() == 0) return;
   launch_for_size<detail::ProjectKernel>(queue, reverse_, device_reverse_.data(), large.extent_int(0),
                                          mortar_shape(dimension_, degree_ + 1, small, false), small.data(),

@@ -179,6 +179,10 @@ void VolumePlan::blending(Queue const& queue, ConstState u, Span<double> alpha) 
 void VolumePlan::integrate(Queue const& queue, ConstState u, Span<double const> alpha, State r) {
   check_state("integrate", u);
   check_state("integrate", r);
+  if (r.data() != u.data() && detail::views_overlap(u, r)) {
+    throw InvalidArgument(
+        fmt::format("trowel::dg::integrate: '{}' and '{}' overlap in part", u.label(), r.label()));
+  }
   if (scheme_.volume_integral == VolumeIntegral::shock_capturing) check_factors("integrate", alpha);
   kernels_->elements(queue, element_crew_, arguments(u.data(), alpha.data(), r.data()));
 }

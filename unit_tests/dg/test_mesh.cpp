@@ -155,13 +155,14 @@ std::vector<double> prolonged(Queue const& queue, MortarPlan const& plan, std::v
 void expect_reference_traces(int dimension, int degree, int variables, int count) {
   Queue const queue;
   reference::Random random(degree);
-  int const elements = 1 + count / 3, size = node_count(dimension, degree) * variables;
+  int const elements = 5 + count / 3, size = node_count(dimension, degree) * variables;
   auto const u = random.reals(static_cast<std::size_t>(elements) * size);
   plain::MortarOperators const operators(dimension, degree, variables);
   std::vector<Mortar> mortars;
   std::vector<double> expected;
   for (int m = 0; m < count; ++m) {
-    mortars.push_back({random.below(elements), m % (2 * dimension), {}});
+    int const e = random.below(elements - 4);
+    mortars.push_back({e + m % 2 * 4, m % (2 * dimension), {e + (1 - m % 2) * 4, e + 1, e + 2, e + 3}});
     auto const small = operators.prolong(u.data() + mortars[m].large * size, mortars[m].face);
     expected.insert(expected.end(), small.begin(), small.end());
   }
@@ -232,15 +233,19 @@ TEST(Prolong, a_warm_call_is_one_launch) {
 TEST(Prolong, bad_input_is_refused) {
   Queue const queue;
   auto const plan_with = [&](int dimension, int degree, Mortar second) {
-    return MortarPlan(queue, dimension, degree, 5, to_device(queue, "list", std::vector<Mortar>{{}, second}));
+    return MortarPlan(queue, dimension, degree, 5,
+                      to_device(queue, "list", std::vector<Mortar>{{0, 0, {1, 2, 3, 4}}, second}));
   };
   test::expect_refusal([&] { plan_with(3, 0, {}); }, {"degree 0"});
   test::expect_refusal([&] { plan_with(3, 32, {}); }, {"degree 32", "31"});
   test::expect_refusal([&] { plan_with(4, 3, {}); }, {"dimension 4"});
   test::expect_refusal([&] { plan_with(1, 3, {}); }, {"mortar 0", "2D or 3D"});
-  test::expect_refusal([&] { plan_with(3, 3, {5, 0, {}}); }, {"mortar 1", "list", "element 5"});
-  test::expect_refusal([&] { plan_with(2, 3, {0, 4, {}}); }, {"mortar 1", "face 4"});
-  test::expect_refusal([&] { plan_with(3, 3, {0, 0, {0, 1, 2, -1}}); }, {"mortar 1", "0, 1, 2, -1"});
+  test::expect_refusal([&] { plan_with(3, 3, {5, 0, {1, 2, 3, 4}}); }, {"mortar 1", "list", "element 5"});
+  test::expect_refusal([&] { plan_with(2, 3, {0, 4, {1, 2}}); }, {"mortar 1", "face 4"});
+  test::expect_refusal([&] { plan_with(3, 3, {4, 0, {0, 1, 2, -1}}); }, {"mortar 1", "0, 1, 2, -1"});
+
+  test::expect_refusal([&] { plan_with(3, 3, {4, 0, {0, 1, 2, 1}}); }, {"mortar 1", "distinct"});
+  test::expect_refusal([&] { plan_with(2, 3, {4, 0, {0, 4}}); }, {"mortar 1", "distinct"});
 
   MortarPlan const plan = plan_with(2, 3, {0, 3, {1, 2, -1, -1}});
   auto const traces = plan.make_values(queue, "traces", 4);
@@ -250,6 +255,8 @@ TEST(Prolong, bad_input_is_refused) {
   test::expect_refusal([&] { prolong_from(4, 16, 4); }, {"'u' is 4 x 16 x 4", "need 5 x 16"});
   test::expect_refusal([&] { prolong_from(5, 9, 4); }, {"'u' is 5 x 9 x 4"});
   test::expect_refusal([&] { prolong_from(5, 16, 3); }, {"'traces' is 2 x 2 x 4 x 4", "need 2 x 2 x 4 x 3"});
+  auto const u = allocate_view<State>(queue, "u", 5, 16, 4);
+  test::expect_refusal([&] { plan.prolong(queue, u, MortarValues(u.data() + 8, 2, 2, 4, 4)); }, {"overlap"});
   test::expect_refusal([&] { plan.make_values(queue, "none", -1); }, {"-1 variables"});
 }
 }  // namespace

@@ -221,9 +221,9 @@ TEST(MortarPlan, projection_undoes_prolongation) {
   for (auto const& [dimension, degree, variables] :
        {std::array{2, 12, 3}, {3, 9, 2}, {3, 2, 301}, {3, 20, 7}}) {
     int const nodes = node_count(dimension, degree), face_nodes = nodes / (degree + 1);
-    std::vector<Mortar> const mortars(3, {0, 2 * dimension - 2, {}});
-    MortarPlan const plan(queue, dimension, degree, 1, to_device(queue, "mortars", mortars));
-    auto const values = reference::Random(1).reals(static_cast<std::size_t>(nodes) * variables);
+    std::vector<Mortar> const mortars(3, {0, 2 * dimension - 2, {1, 2, 3, 4}});
+    MortarPlan const plan(queue, dimension, degree, 5, to_device(queue, "mortars", mortars));
+    auto const values = reference::Random(1).reals(std::size_t{5} * nodes * variables);
     auto const traces = plan.make_values(queue, "traces", variables);
     auto const large = allocate_view<FaceValues>(queue, "large", 3, face_nodes, variables);
     plan.prolong(queue, state_from(queue, values, nodes, variables), traces);

@@ -14,7 +14,7 @@ class MortarPlan {
 
   /// Allocates, and waits for `queue`.
   /// \throws InvalidArgument if `degree` is outside [1, max_degree], if a mortar names an element outside
-  /// [0, `element_count`) or a face that does not exist, or if there are mortars in 1D.
+  /// [0, `element_count`) or twice, or a face that does not exist, or if there are mortars in 1D.
   MortarPlan(Queue const& queue, int dimension, int degree, int element_count, Span<Mortar const> mortars);
   MortarPlan(Queue const& queue, Tree const& tree, int degree);
 

@@ -4,20 +4,14 @@
 // The width follows the compiler's flags, which may differ between the library and its user. So whatever
 // depends on it takes T as a template parameter or an argument, and gets a symbol of its own.
 #pragma once
-#include <trowel/core/detail/kokkos_compat.hpp>
+#include <trowel/core/detail/vector_hints.hpp>
 #include <trowel/dg/equations.hpp>
 
 #include <cstdint>
 #include <utility>
 
-#if !defined(__GNUC__) || defined(__CUDACC__) || defined(__HIPCC__) || defined(SYCL_LANGUAGE_VERSION)
-#define TROWEL_DG_VECTOR_BYTES 0
-#elif defined(__AVX512F__)
-#define TROWEL_DG_VECTOR_BYTES 64
-#elif defined(__AVX__)
-#define TROWEL_DG_VECTOR_BYTES 32
-#else
-#define TROWEL_DG_VECTOR_BYTES 16
+#if TROWEL_VECTOR_BYTES == 64
+#include <immintrin.h>
 #endif
 
 namespace trowel::dg::detail {
@@ -27,17 +21,17 @@ inline constexpr int lane_count = sizeof(T) / sizeof(double);
 KOKKOS_FORCEINLINE_FUNCTION double lane(double x, int /*which*/) { return x; }
 KOKKOS_FORCEINLINE_FUNCTION double lane_log(double x) { return math::log(x); }
 
-#if TROWEL_DG_VECTOR_BYTES == 0
+#if TROWEL_VECTOR_BYTES == 0
 using Lanes = double;
 #else
-using Lanes = double __attribute__((vector_size(TROWEL_DG_VECTOR_BYTES)));
+using Lanes = double __attribute__((vector_size(TROWEL_VECTOR_BYTES)));
 
 KOKKOS_FORCEINLINE_FUNCTION double lane(Lanes x, int which) { return x[which]; }
 
 /// For positive, normal x. With x = 2^e m and m within a factor sqrt(2) of 1, it is e ln 2 + 2 atanh(s),
 /// where s = (m - 1) / (m + 1) is small enough for ten terms of the series.
 KOKKOS_FORCEINLINE_FUNCTION Lanes lane_log(Lanes x) {
-  using Bits = std::uint64_t __attribute__((vector_size(TROWEL_DG_VECTOR_BYTES)));
+  using Bits = std::uint64_t __attribute__((vector_size(TROWEL_VECTOR_BYTES)));
   constexpr std::uint64_t one = 0x3ff0000000000000, root_of_half = 0x3fe6a09e667f3bcd;
   constexpr std::uint64_t two_to_52 = 0x4330000000000000, mantissa = 0x000fffffffffffff;
   Bits const shifted = reinterpret_cast<Bits>(x) + (one - root_of_half);
@@ -78,9 +72,9 @@ KOKKOS_FORCEINLINE_FUNCTION T lane_abs(T x) {
 
 template <class T>
 KOKKOS_FORCEINLINE_FUNCTION T lane_sqrt(T x) {
-#if TROWEL_DG_VECTOR_BYTES == 64 && !defined(__clang__)
-  // g++ would take the roots in two halves.
-  if constexpr (lane_count<T> == 8) return __builtin_ia32_sqrtpd512_mask(x, x, 0xff, 4);
+#if TROWEL_VECTOR_BYTES == 64
+  // A compiler may take the roots in two halves.
+  if constexpr (lane_count<T> == 8) return _mm512_maskz_sqrt_pd(0xff, x);
 #endif
   return from_lanes<T>([&](int l) { return math::sqrt(lane(x, l)); });
 }

@@ -1,22 +1,7 @@
 #pragma once
 #include <trowel/core/detail/launch.hpp>
+#include <trowel/core/detail/vector_hints.hpp>
 #include <trowel/dg/detail/namespace.hpp>
-
-// Unlike `omp simd`, this leaves the local arrays of the loop's body in registers.
-#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDACC__)
-#define TROWEL_INDEPENDENT _Pragma("GCC ivdep")
-#else
-#define TROWEL_INDEPENDENT
-#endif
-
-// For a short loop with a long body, which copies would only make slow to compile.
-#if TROWEL_DEVICE_PASS || defined(__clang__)
-#define TROWEL_KEEP_ROLLED _Pragma("unroll 1")
-#elif defined(__CUDACC__)
-#define TROWEL_KEEP_ROLLED
-#else
-#define TROWEL_KEEP_ROLLED _Pragma("GCC unroll 1")
-#endif
 
 namespace trowel::dg::detail {
 /// Calls `body(i, j, k)` for all triples, in no order. Neighbouring GPU threads get neighbouring k, however

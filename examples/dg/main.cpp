@@ -101,6 +101,7 @@ int main(int argc, char** argv) {
   command_line.add("--stop-after", &options.stop_after, "Stop after this many steps; negative for no limit");
 
   return trowel::examples::run_program(command_line, argc, argv, [&] {
-    return run_cases(trowel::dg_program::read_cases(file, id), options, command_line.json());
+    return trowel::dg_program::run_cases(trowel::dg_program::read_cases(file, id), options,
+                                         command_line.json());
   });
 }

@@ -134,8 +134,8 @@ TEST(Rhs, the_first_unphysical_state_is_reported) {
     test::expect_refusal<UnphysicalState>([&] { method.stable_step(queue, 1, healthy, 1); },
                                           {"time 0.25", "element 37"});
     EXPECT_GT(method.stable_step(queue, 1, healthy, 1), 0);
-    test::expect_refusal<UnphysicalState>([&] { method.check(queue, 2, with({9}, variable, value)); },
-                                          {"time 2", "element 9"});
+    State const sick = with({9}, variable, value);
+    test::expect_refusal<UnphysicalState>([&] { method.check(queue, 2, sick); }, {"time 2", "element 9"});
   }
 }
 

@@ -55,8 +55,10 @@ class Dg(ProgramTest):
 
     def test_a_blast_in_3d_crosses_mortars(self):
         box = [{"min": [0] * 3, "max": [1] * 3}]
-        report = self.report(self.case(**CUBE, refinement_boxes=box, end_time=0.4))
-        self.assertEqual((report["elements"], report["mortars"], report["time"]), (71, 6, 0.4))
+        fluxes = {"surface_flux": "llf_naive", "volume_flux": "ranocha", "fv_flux": "llf_naive"}
+        case = self.case(**CUBE, **fluxes, initial_condition="weak_blast_wave", refinement_boxes=box, end_time=0.4)
+        report = self.report(case)
+        self.assertEqual([report[key] for key in ["elements", "mortars", "steps", "time"]], [71, 6, 26, 0.4])
         self.assert_conserved(report, 0, 4)
         self.assertLess(report["integrals"][5], report["initial_integrals"][5])
 

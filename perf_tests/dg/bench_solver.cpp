@@ -47,14 +47,14 @@ struct Problem {
 /// With shocks, enough elements are split to make a tenth of all faces mortars, and the fronts lie so that a
 /// tenth of the elements blend. The counters give the true shares.
 Problem make_problem(Queue const& queue, std::int64_t level, bool shocks) {
-  double const share = shocks ? 0.066 : 0;
+  double const share = shocks ? 0.07 : 0;
   dg::Scheme const scheme{
       3, dg::Flux::ranocha,
       shocks ? dg::VolumeIntegral::shock_capturing : dg::VolumeIntegral::flux_differencing, dg::Flux::ranocha,
       dg::Flux::ranocha};
   auto const method = std::make_shared<Method>(queue, speckled_tree(queue, 3, static_cast<int>(level), share),
                                                dg::Euler<3>{}, scheme);
-  double const fronts = shocks ? std::max(1, (1 << level) / 32) : 0;
+  double const fronts = shocks ? std::ceil(0.04 * (1 << level)) : 0;
   return {method, method->sample(queue, 0, WavyGas{fronts}), method->make_state(queue, "trowel::bench::du"),
           share};
 }

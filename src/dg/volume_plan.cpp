@@ -93,7 +93,7 @@ detail::LineOperators line_operators(Scheme const& scheme) {
 }
 
 /// A gap after rows of even length spreads the lines of every direction over a GPU's banks.
-detail::NodeSlots slots_for(int n) { return {n, detail::on_gpu && !getenv("NOPAD") ? n | 1 : n}; }
+detail::NodeSlots slots_for(int n) { return {n, detail::on_gpu ? n | 1 : n}; }
 
 std::size_t workspace_bytes(detail::Crew const& crew) {
   return crew.team_bytes() > detail::max_scratch_bytes ? crew.teams * crew.team_bytes() : 0;
@@ -107,7 +107,7 @@ detail::Crew plan_crew(Queue const& queue, int elements, int lanes, int lines, i
   int const fitting =
       static_cast<int>((detail::max_scratch_bytes - detail::Crew::alignment) / crew.group_bytes);
   if (detail::on_gpu) {
-    int const team_threads = getenv("TT") ? atoi(getenv("TT")) : 64;
+    constexpr int team_threads = 64;
     crew.workers = lines;
     crew.groups = std::max(1, std::min(team_threads / lines, fitting));
   }

@@ -1,34 +1,23 @@
 #include <scatter/execute.hpp>
+#include <scatter/fetch.hpp>
 
 #include <algorithm>
 #include <utility>
 
 namespace trowel::detail::scatter {
 namespace {
-using Flow = Executor::Flow;
-
-std::int64_t value_bytes(Flow const& flow) { return std::int64_t{flow.type.scalar_bytes} * flow.type.width; }
-
 ArrayLayout from_entry(ArrayLayout layout, std::int64_t entry) {
   layout.data += entry * layout.stride;
   return layout;
 }
 
-/// Whether the first `span` entries of two arrays may share memory. Columns that lie apart are compared one
-/// by one.
-bool may_overlap(Flow const& reader, std::int64_t read_span, Flow const& writer, std::int64_t written_span) {
-  auto const address = [](ArrayLayout const& layout) { return reinterpret_cast<std::intptr_t>(layout.data); };
-  ArrayLayout const &read = reader.source, &written = writer.destination;
-  std::int64_t const read_column = (read_span - 1) * read.stride + value_bytes(reader);
-  std::int64_t const written_column = (written_span - 1) * written.stride + value_bytes(writer);
-  std::int64_t const distance = address(written) - address(read);
-  if (distance >= read_column + (reader.columns - 1) * read.column_stride ||
-      -distance >= written_column + (writer.columns - 1) * written.column_stride) {
-    return false;
-  }
-  if (read.column_stride != written.column_stride || read.column_stride <= 0) return true;
-  std::int64_t const period = read.column_stride, shift = (distance % period + period) % period;
-  return shift < read_column || shift + written_column > period;
+/// What a level reads: the source, or the partial results of the level below.
+ArrayLayout input_of(Flow const& flow, Course const& course, int level) {
+  if (level == 0) return flow.source;
+  std::int64_t rows_before = 0;
+  for (Step const& step : course.schedule)
+    if (step.form == Form::partial && step.level + 1 < level) rows_before += step.rows;
+  return from_entry(flow.partials, rows_before * course.block);
 }
 
 /// Merges into one width the columns, and then the entries of a block, that are adjacent in both arrays.
@@ -50,7 +39,7 @@ Route make_route(Flow const& flow, ArrayLayout source, ArrayLayout destination, 
 class BatchBuilder {
  public:
   BatchBuilder(Queue const& queue, BatchLauncher const& launcher, Pairs const& pairs, Combine combine)
-      : queue_(queue), launcher_(launcher), batch_{pairs, combine, 0, 0, {}} {}
+      : queue_(queue), launcher_(launcher), batch_{pairs, combine, 0, 0, 0, {}} {}
 
   void add(Route const& route) {
     if (batch_.route_count == Batch::capacity) flush();
@@ -66,24 +55,28 @@ class BatchBuilder {
     bool const is_adjacent = form_ == Form::distinct && is_dense_ && pairs.sources.is_contiguous() &&
                              pairs.targets.is_contiguous();
     pairs.form = is_adjacent ? Form::adjacent : form_;
-    batch_.workers = on_gpu ? assign_tiles() * block_size
-                            : std::min<std::int64_t>(queue_.space().concurrency(), pairs.rows);
+    batch_.workers = on_gpu ? assign_tiles() * block_size : assign_shares();
     launcher_(queue_, batch_);
     batch_.route_count = 0;
     is_dense_ = true;
   }
 
  private:
+  /// Planes that are interleaved in memory go through short shares together, which the cache holds.
+  std::int64_t assign_shares() {
+    Route const& first = batch_.routes[0];
+    bool const interleaves = !is_dense_ && (batch_.route_count > 1 || first.columns * first.block_planes > 1);
+    std::int64_t const even_share = ceil_div(batch_.pairs.rows, queue_.space().concurrency());
+    batch_.rows_per_share = interleaves ? std::min<std::int64_t>(even_share, SC_S) : even_share;
+    return ceil_div(batch_.pairs.rows, batch_.rows_per_share);
+  }
+
   std::int64_t assign_tiles() {
-    Form const form = batch_.pairs.form;
-    int const unroll = form == Form::adjacent   ? ScatterShape::adjacent_unroll
-                       : form == Form::distinct ? ScatterShape::unroll
-                                                : 1;
+    int const tile_items = block_size * ScatterShape::items_per_thread(batch_.pairs.form);
     int tiles = 0;
     for (int i = 0; i < batch_.route_count; ++i) {
       Route& route = batch_.routes[i];
-      route.tiles_per_plane =
-          static_cast<int>(ceil_div(batch_.pairs.rows * route.width, block_size * unroll));
+      route.tiles_per_plane = static_cast<int>(ceil_div(batch_.pairs.rows * route.width, tile_items));
       route.first_tile = tiles;
       tiles += route.columns * route.block_planes * route.tiles_per_plane;
     }
@@ -96,25 +89,52 @@ class BatchBuilder {
   Form form_ = batch_.pairs.form;
   bool is_dense_ = true;
 };
+
+bool is_same_array(Flow const& reader, Flow const& writer, Course const& course) {
+  ArrayLayout const &read = reader.source, &written = writer.destination;
+  return read.data - course.read.first * read.stride ==
+             written.data - course.written.first * written.stride &&
+         read.stride == written.stride && read.column_stride == written.column_stride &&
+         reader.columns == writer.columns && reader.type.bytes() == writer.type.bytes();
+}
 }  // namespace
 
+Flow flow_of(ArrayPair const& arrays, IndexWindow read, IndexWindow written) {
+  return {arrays.type, static_cast<int>(arrays.source.columns), from_entry(arrays.source.layout, read.first),
+          from_entry(arrays.destination.layout, written.first)};
+}
+
+bool may_overlap(Flow const& reader, std::int64_t read_span, Flow const& writer, std::int64_t written_span) {
+  auto const address = [](ArrayLayout const& layout) { return reinterpret_cast<std::intptr_t>(layout.data); };
+  ArrayLayout const &read = reader.source, &written = writer.destination;
+  std::int64_t const read_column = (read_span - 1) * read.stride + reader.type.bytes();
+  std::int64_t const written_column = (written_span - 1) * written.stride + writer.type.bytes();
+  std::int64_t const distance = address(written) - address(read);
+  if (distance >= read_column + (reader.columns - 1) * read.column_stride ||
+      -distance >= written_column + (writer.columns - 1) * written.column_stride) {
+    return false;
+  }
+  if (read.column_stride != written.column_stride || read.column_stride <= 0) return true;
+  std::int64_t const period = read.column_stride, shift = (distance % period + period) % period;
+  return shift < read_column || shift + written_column > period;
+}
+
 void Executor::lay_out_workspace(Queue const& queue, Course const& course) {
-  std::int64_t partial_rows[2] = {};
+  std::int64_t partial_rows = 0;
   for (Step const& step : course.schedule)
-    if (step.form == Form::partial && step.level < 2) partial_rows[step.level] = step.rows;
+    if (step.form == Form::partial) partial_rows += step.rows;
 
   auto const place_all = [&](char* base) {
     std::size_t used = 0;
     auto const place = [&](Flow const& flow, std::int64_t entries) {
-      constexpr std::size_t alignment = 64;
-      ArrayLayout const layout{base ? base + used : nullptr, value_bytes(flow) * flow.columns,
-                               value_bytes(flow)};
-      used += ceil_div<std::size_t>(entries * layout.stride, alignment) * alignment;
+      ArrayLayout const layout{base ? base + used : nullptr, flow.type.bytes() * flow.columns,
+                               flow.type.bytes()};
+      used += ceil_div<std::size_t>(entries * layout.stride, workspace_alignment) * workspace_alignment;
       return layout;
     };
     for (Flow& flow : flows_) {
       flow.snapshot = place(flow, flow.needs_snapshot ? course.read.span : 0);
-      for (int i = 0; i < 2; ++i) flow.partials[i] = place(flow, partial_rows[i] * course.block);
+      flow.partials = place(flow, partial_rows * course.block);
     }
     return used;
   };
@@ -128,40 +148,66 @@ void Executor::lay_out_workspace(Queue const& queue, Course const& course) {
   place_all(workspace_.data());
 }
 
-void Executor::run(Queue const& queue, Course const& course, TransferList arrays, Combine combine,
-                   BatchLauncher const& launcher) {
-  if (course.schedule.empty()) return;
-  flows_.clear();
-  for (Transfer const& transfer : arrays) {
-    auto const& [type, source, destination] = transfer.arrays();
-    if (source.columns == 0) continue;
-    flows_.push_back({type, static_cast<int>(source.columns), from_entry(source.layout, course.read.first),
-                      from_entry(destination.layout, course.written.first)});
-  }
-  bool any_snapshot = false;
+void Executor::prepare(Queue const& queue, Course const& course, BatchLauncher const& launcher) {
   for (Flow& reader : flows_) {
-    for (Flow const& writer : flows_)
-      reader.needs_snapshot |= may_overlap(reader, course.read.span, writer, course.written.span);
-    any_snapshot |= reader.needs_snapshot;
+    for (Flow const& writer : flows_) {
+      if (reader.needs_snapshot || !may_overlap(reader, course.read.span, writer, course.written.span))
+        continue;
+      reader.needs_snapshot = !is_same_array(reader, writer, course) || course.sets_intersect();
+    }
   }
   lay_out_workspace(queue, course);
+  if (std::none_of(flows_.begin(), flows_.end(), [](Flow const& flow) { return flow.needs_snapshot; }))
+    return;
 
-  if (any_snapshot) {
-    BatchBuilder copies(queue, launcher, {Form::distinct, course.read.span, course.read.span, {}, {}, {}},
-                        Combine::insert);
-    for (Flow& flow : flows_)
-      if (flow.needs_snapshot)
-        copies.add(make_route(flow, std::exchange(flow.source, flow.snapshot), flow.snapshot, 1));
-    copies.flush();
+  BatchBuilder copies(queue, launcher, {Form::distinct, course.read.span, course.read.span}, Combine::insert);
+  for (Flow& flow : flows_) {
+    if (flow.needs_snapshot)
+      copies.add(make_route(flow, std::exchange(flow.source, flow.snapshot), flow.snapshot, 1));
   }
-  for (Step const& step : course.schedule) {
-    BatchBuilder moves(queue, launcher, step.pairs(), combine);
-    for (Flow const& flow : flows_) {
-      moves.add(make_route(flow, step.level == 0 ? flow.source : flow.partials[(step.level - 1) % 2],
-                           step.form == Form::partial ? flow.partials[step.level % 2] : flow.destination,
-                           course.block));
-    }
-    moves.flush();
+  copies.flush();
+}
+
+void Executor::move(Queue const& queue, Course const& course, Step const& step, Method const& method) const {
+  BatchBuilder moves(queue, method.launcher, step.pairs(), method.combine);
+  for (Flow const& flow : flows_) {
+    ArrayLayout const output =
+        step.form == Form::partial ? input_of(flow, course, step.level + 1) : flow.destination;
+    moves.add(make_route(flow, input_of(flow, course, step.level), output, course.block));
+  }
+  moves.flush();
+}
+
+void Executor::run(Queue const& queue, Course const& course, TransferList arrays, Method const& method) {
+  if (course.schedule.empty()) return;
+  flows_.clear();
+  for (Transfer const& transfer : arrays)
+    if (transfer.arrays().source.columns > 0)
+      flows_.push_back(flow_of(transfer.arrays(), course.read, course.written));
+  prepare(queue, course, method.launcher);
+  for (Step const& step : course.schedule) move(queue, course, step, method);
+}
+
+// The partial sums go up the tree as for an add. Coming down, each is replaced by the sum before it.
+void Executor::fetch_and_add(Queue const& queue, Course const& course, ArrayPair const& arrays,
+                             Array const& fetched) {
+  if (course.schedule.empty() || arrays.source.columns == 0) return;
+  flows_ = {flow_of(arrays, course.read, course.written)};
+  Flow& flow = flows_[0];
+  Flow const into_fetched{flow.type, flow.columns, flow.source, fetched.layout};
+  flow.needs_snapshot =
+      may_overlap(flow, course.read.span, into_fetched, static_cast<std::int64_t>(fetched.extent));
+  Method const add{Combine::add};
+  prepare(queue, course, add.launcher);
+
+  for (Step const& step : course.schedule)
+    if (step.form == Form::partial) move(queue, course, step, add);
+  for (auto step = course.schedule.rbegin(); step != course.schedule.rend(); ++step) {
+    ArrayLayout const input = input_of(flow, course, step->level);
+    launch_fetch(queue,
+                 {step->pairs(), step->level == 0 ? step->positions.at : step->sources.at, input,
+                  step->form == Form::partial ? input_of(flow, course, step->level + 1) : flow.destination,
+                  step->level == 0 ? fetched.layout : input, flow.type, flow.columns, course.block});
   }
 }
 }  // namespace trowel::detail::scatter

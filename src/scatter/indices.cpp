@@ -48,21 +48,10 @@ struct Pick {
 };
 
 namespace {
-constexpr std::int64_t most_listed = std::numeric_limits<int>::max();
-
 Bounds bounds_of(Queue const& queue, RawIndices list, std::int64_t count, std::int64_t slope) {
   Bounds bounds;
   launch_reduce(queue, count, BoundsKernel{list, slope}, Kokkos::MinMax<std::int64_t>(bounds));
   return bounds;
-}
-
-std::int64_t index_at(Queue const& queue, RawIndices list, std::int64_t position) {
-  alignas(8) char bytes[8];
-  copy_bytes_to_host(queue, static_cast<char const*>(list.data) + position * list.stride * list.bytes, bytes,
-                     list.bytes);
-  queue.fence("trowel::scatter::read_index");
-  list.data = bytes;
-  return list(0);
 }
 
 [[noreturn]] void refuse_set(char const* name, IndexDescription const& set, std::string const& cause) {
@@ -140,6 +129,15 @@ void check_shape(char const* name, IndexDescription const& set) {
     refuse_set(name, set, fmt::format("has the block size {}, which is not positive", set.block_size));
 }
 }  // namespace
+
+std::int64_t index_at(Queue const& queue, RawIndices list, std::int64_t position) {
+  alignas(8) char bytes[8];
+  copy_bytes_to_host(queue, static_cast<char const*>(list.data) + position * list.stride * list.bytes, bytes,
+                     list.bytes);
+  queue.fence("trowel::scatter::read_index");
+  list.data = bytes;
+  return list(0);
+}
 
 Indices compress(Queue const& queue, Span<int const> const& list) {
   auto const count = static_cast<std::int64_t>(list.size());

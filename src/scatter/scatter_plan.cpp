@@ -1,103 +1,70 @@
-#include <scatter/execute.hpp>
-#include <trowel/scatter/scatter_plan.hpp>
+#include <scatter/checks.hpp>
+#include <scatter/state.hpp>
 
 #include <fmt/core.h>
 
-#include <optional>
-
 namespace trowel {
 namespace detail::scatter {
-/// The sides keep no lists: the forward schedule holds all that is needed to restore them.
-struct ScatterState {
-  int block;
-  std::int64_t blocks;
-  Side from, to;
-  bool from_is_listed, to_is_listed;
-  Schedule forward;
-  std::optional<Schedule> reverse = {};
-  Executor executor = {};
-
-  Indices from_indices(Queue const& queue) const {
-    return from_is_listed ? Indices(restore_sources(queue, forward, blocks)) : from.indices;
-  }
-  Indices to_indices(Queue const& queue) const {
-    return to_is_listed ? Indices(restore_targets(queue, forward, blocks)) : to.indices;
-  }
-
-  Course course(Queue const& queue, Direction direction) {
-    if (direction == Direction::forward) return {forward, from.window, to.window, block};
-    if (!reverse)
-      reverse =
-          make_schedule(queue, to_indices(queue), from_indices(queue), blocks, from.window.span / block);
-    return {*reverse, to.window, from.window, block};
-  }
-};
-}  // namespace detail::scatter
-
-namespace scatter = detail::scatter;
-
 namespace {
-void check_arrays(char const* call, scatter::TransferList arrays, std::size_t source_extent,
-                  std::size_t destination_extent, Combine combine) {
-  auto const refuse = [call](std::string const& cause) {
-    throw InvalidArgument(fmt::format("trowel::ScatterPlan::{}: {}", call, cause));
-  };
-  auto const check_extent = [&](char const* role, scatter::Array const& array, std::size_t extent) {
-    if (array.extent != extent)
-      refuse(fmt::format("the {} '{}' has {} entries; the plan needs {}", role, array.label, array.extent,
-                         extent));
-  };
-  for (Transfer const& transfer : arrays) {
-    auto const& [type, source, destination] = transfer.arrays();
-    check_extent("source", source, source_extent);
-    check_extent("destination", destination, destination_extent);
-    if (source.columns != destination.columns) {
-      refuse(fmt::format("the source '{}' has {} columns and the destination '{}' has {}", source.label,
-                         source.columns, destination.label, destination.columns));
-    }
-    if (!type.is_ordered && (combine == Combine::max || combine == Combine::min)) {
-      refuse(fmt::format("'{}' holds complex numbers, which have no max or min", source.label));
-    }
-    if (destination.extent * destination.columns == 0) continue;
-    for (Transfer const* earlier = arrays.begin(); earlier != &transfer; ++earlier) {
-      if (earlier->arrays().destination.layout.data == destination.layout.data)
-        refuse(fmt::format("the destination '{}' is given twice", destination.label));
-    }
+void check_span(char const* name, Side const& side, int block) {
+  if (side.window.span / block <= most_listed) return;
+  throw InvalidArgument(
+      fmt::format("trowel::ScatterPlan: `{}` spans {} entries; beside a list the limit is {}", name,
+                  side.window.span, most_listed));
+}
+
+ScatterState analyse(Queue const& queue, IndexSet const& from_set, IndexSet const& to_set) {
+  Region const region("trowel::scatter::plan");
+  check_lengths(from_set, to_set);
+  int const block = common_block(from_set, to_set);
+  std::int64_t const blocks = from_set.size() / block;
+  Side from = read_side(queue, "from", from_set, block), to = read_side(queue, "to", to_set, block);
+  if (to.is_listed) check_span("from", from, block);
+  if (from.is_listed) check_span("to", to, block);
+  Schedule schedule = make_schedule(queue, from.indices, to.indices, blocks, to.window.span / block);
+  if (from.is_listed) from.indices = {};
+  if (to.is_listed) to.indices = {};
+  return {block, blocks, from, to, std::move(schedule)};
+}
+
+void check_no_repeats(Queue const& queue, char const* name, Course const& course) {
+  if (auto const target = repeated_target(queue, course.schedule)) {
+    throw InvalidArgument(fmt::format("trowel::ScatterPlan::inverse: the index {} repeats in `{}`",
+                                      course.written.first + *target * course.block, name));
   }
 }
 }  // namespace
 
-ScatterPlan::ScatterPlan(Queue const& queue, IndexSet const& from, IndexSet const& to) {
-  detail::Region const region("trowel::scatter::plan");
-  scatter::check_lengths(from, to);
-  int const block = scatter::common_block(from, to);
-  std::int64_t const blocks = from.size() / block;
-  scatter::Side sources = scatter::read_side(queue, "from", from, block),
-                targets = scatter::read_side(queue, "to", to, block);
-  bool const from_is_listed = sources.indices.at.list, to_is_listed = targets.indices.at.list;
-  if (to_is_listed && sources.window.span / block > std::numeric_limits<int>::max()) {
-    throw InvalidArgument(
-        fmt::format("trowel::ScatterPlan: `from` spans {} entries; beside a list the limit is 2^31 - 1",
-                    sources.window.span));
-  }
-  if (from_is_listed && targets.window.span / block > std::numeric_limits<int>::max()) {
-    throw InvalidArgument(
-        fmt::format("trowel::ScatterPlan: `to` spans {} entries; beside a list the limit is 2^31 - 1",
-                    targets.window.span));
-  }
-  scatter::Schedule schedule =
-      scatter::make_schedule(queue, sources.indices, targets.indices, blocks, targets.window.span / block);
-  if (from_is_listed) sources.indices = {};
-  if (to_is_listed) targets.indices = {};
-  state_ = std::make_unique<scatter::ScatterState>(scatter::ScatterState{
-      block, blocks, sources, targets, from_is_listed, to_is_listed, std::move(schedule)});
+Indices ScatterState::indices_of(Queue const& queue, Side const& side) const {
+  if (!side.is_listed) return side.indices;
+  return Indices(&side == &from ? restore_sources(queue, forward, blocks)
+                                : restore_targets(queue, forward, blocks));
 }
+
+Course ScatterState::course(Queue const& queue, Direction direction) {
+  auto const intersect = [this, &queue] {
+    if (!sets_intersect) sets_intersect = find_intersection(queue, *this);
+    return *sets_intersect;
+  };
+  if (direction == Direction::forward) return {forward, from.window, to.window, block, intersect};
+  if (!reverse)
+    reverse = make_schedule(queue, indices_of(queue, to), indices_of(queue, from), blocks,
+                            from.window.span / block);
+  return {*reverse, to.window, from.window, block, intersect};
+}
+}  // namespace detail::scatter
+
+ScatterPlan::ScatterPlan(Queue const& queue, IndexSet const& from, IndexSet const& to)
+    : ScatterPlan(detail::scatter::analyse(queue, from, to)) {}
+
+ScatterPlan::ScatterPlan(detail::scatter::ScatterState parts)
+    : state_(std::make_unique<detail::scatter::ScatterState>(std::move(parts))) {}
 
 ScatterPlan::ScatterPlan(ScatterPlan&&) noexcept = default;
 ScatterPlan& ScatterPlan::operator=(ScatterPlan&&) noexcept = default;
 ScatterPlan::~ScatterPlan() = default;
 
-scatter::ScatterState& ScatterPlan::state() const {
+detail::scatter::ScatterState& ScatterPlan::state() const {
   if (!state_) throw InvalidArgument("trowel::ScatterPlan: the plan has been moved from");
   return *state_;
 }
@@ -107,22 +74,35 @@ IndexWindow ScatterPlan::from_window() const { return state().from.window; }
 IndexWindow ScatterPlan::to_window() const { return state().to.window; }
 
 std::size_t ScatterPlan::index_bytes() const {
-  return scatter::bytes_of(state().forward) + (state().reverse ? scatter::bytes_of(*state().reverse) : 0);
+  auto const& plan = state();
+  return bytes_of(plan.forward) + (plan.reverse ? bytes_of(*plan.reverse) : 0);
 }
 
-void ScatterPlan::run(Queue const& queue, scatter::Direction direction, scatter::TransferList arrays,
-                      Combine combine) {
-  run(queue, direction, arrays, combine, scatter::launch_built_in);
-}
-
-void ScatterPlan::run(Queue const& queue, scatter::Direction direction, scatter::TransferList arrays,
-                      Combine combine, scatter::BatchLauncher const& launcher) {
-  scatter::ScatterState& plan = state();
-  if (direction == scatter::Direction::forward) {
-    check_arrays("forward", arrays, plan.from.extent, plan.to.extent, combine);
+void ScatterPlan::run(Queue const& queue, Direction direction, detail::scatter::TransferList arrays,
+                      detail::scatter::Method const& method) {
+  auto& plan = state();
+  if (direction == Direction::forward) {
+    check_arrays("ScatterPlan::forward", arrays, plan.from.extent, plan.to.extent, method.combine);
   } else {
-    check_arrays("reverse", arrays, plan.to.extent, plan.from.extent, combine);
+    check_arrays("ScatterPlan::reverse", arrays, plan.to.extent, plan.from.extent, method.combine);
   }
-  plan.executor.run(queue, plan.course(queue, direction), arrays, combine, launcher);
+  plan.executor.run(queue, plan.course(queue, direction), arrays, method);
+}
+
+void ScatterPlan::fetch(Queue const& queue, Transfer const& transfer, detail::scatter::Array const& fetched) {
+  auto& plan = state();
+  char const* const call = "ScatterPlan::fetch_and_add";
+  detail::scatter::check_arrays(call, {&transfer, 1}, plan.from.extent, plan.to.extent, Combine::add);
+  check_fetched(call, transfer, fetched, size());
+  plan.executor.fetch_and_add(queue, plan.course(queue, Direction::forward), transfer.arrays(), fetched);
+}
+
+ScatterPlan ScatterPlan::inverse(Queue const& queue) {
+  auto& plan = state();
+  detail::scatter::check_no_repeats(queue, "to", plan.course(queue, Direction::forward));
+  auto const backwards = plan.course(queue, Direction::reverse);
+  detail::scatter::check_no_repeats(queue, "from", backwards);
+  return ScatterPlan(detail::scatter::ScatterState{plan.block, plan.blocks, plan.to, plan.from,
+                                                   backwards.schedule, plan.forward});
 }
 }  // namespace trowel

@@ -1,22 +1,9 @@
 #include <scatter/schedule.hpp>
 #include <trowel/core/detail/sort.hpp>
 
-namespace trowel::detail::scatter {
-/// The first position in [0, count) whose value is at least `value`.
-KOKKOS_INLINE_FUNCTION std::int64_t first_at_least(int const* sorted, std::int64_t count,
-                                                   std::int64_t value) {
-  std::int64_t low = 0;
-  for (std::int64_t high = count; low < high;) {
-    std::int64_t const middle = (low + high) / 2;
-    if (sorted[middle] < value) {
-      low = middle + 1;
-    } else {
-      high = middle;
-    }
-  }
-  return low;
-}
+#include <algorithm>
 
+namespace trowel::detail::scatter {
 /// Tells whether a pair, among pairs sorted by target, has a property.
 struct PairTest {
   enum Property { starts_group, overfills_group, in_short_group, in_long_group, starts_partial };
@@ -42,10 +29,19 @@ struct RestoreKernel {
   int* indices;
 
   KOKKOS_FUNCTION void operator()(std::int64_t row) const {
-    bool const has_starts = pairs.form == Form::grouped || pairs.form == Form::partial;
-    std::int64_t const end = has_starts ? pairs.end_of(row) : row + 1;
-    for (std::int64_t k = has_starts ? pairs.starts(row) : row; k < end; ++k)
-      indices[positions(k)] = static_cast<int>(wants_targets ? pairs.targets(row) : pairs.sources(k));
+    Group const group = pairs.group(row);
+    for (std::int64_t k = group.begin; k < group.end; ++k)
+      indices[positions(k)] = static_cast<int>(wants_targets ? group.target : pairs.source(k));
+  }
+};
+
+/// The target of a group with several pairs, and -1 for any other.
+struct RepeatedTarget {
+  Pairs pairs;
+
+  KOKKOS_FUNCTION std::int64_t operator()(std::int64_t row) const {
+    Group const group = pairs.group(row);
+    return group.end - group.begin > 1 ? group.target : -1;
   }
 };
 
@@ -140,14 +136,20 @@ Span<int> restore(Queue const& queue, Schedule const& schedule, std::int64_t cou
 Schedule make_schedule(Queue const& queue, Indices const& sources, Indices const& targets, std::int64_t count,
                        std::int64_t target_limit) {
   if (count == 0) return {};
+  Step const in_given_order{0, Form::distinct, count, count, sources, targets, {}, {}};
   if (!targets.at.list) {
     if (targets.at.step == 0) return schedule_one_target(sources, targets, count);
-    return {{0, Form::distinct, count, count, sources, targets, {}, {}}};
+    return {as_runs(queue, in_given_order).value_or(in_given_order)};
   }
   auto const keys = pick(queue, targets.at, {}, count), positions = pick(queue, {}, {}, count);
   sort_by_key(queue, keys, positions, bits_for(target_limit - 1));
   Schedule schedule = schedule_sorted(
       queue, {keys, compress(queue, pick_listed(queue, sources.at, positions)), compress(queue, positions)});
+  if (schedule.size() == 1 && schedule[0].form == Form::distinct) {
+    std::optional<Step> runs = as_runs(queue, in_given_order);
+    if (!runs) runs = as_runs(queue, schedule[0]);
+    schedule[0] = runs.value_or(schedule[0]);
+  }
   queue.fence("trowel::scatter::schedule");
   return schedule;
 }
@@ -160,10 +162,21 @@ Span<int> restore_targets(Queue const& queue, Schedule const& schedule, std::int
   return restore(queue, schedule, count, true);
 }
 
+std::optional<std::int64_t> repeated_target(Queue const& queue, Schedule const& schedule) {
+  for (Step const& step : schedule) {
+    if (step.form == Form::distinct || step.form == Form::runs) continue;
+    auto const targets = to_host(
+        queue, tabulate<int>(queue, "trowel::scatter::repeats", step.rows, RepeatedTarget{step.pairs()}));
+    return *std::find_if(targets.begin(), targets.end(), [](int target) { return target >= 0; });
+  }
+  return std::nullopt;
+}
+
 std::size_t bytes_of(Schedule const& schedule) {
   std::size_t bytes = 0;
   for (Step const& step : schedule)
-    bytes += step.sources.bytes() + step.targets.bytes() + step.starts.bytes() + step.positions.bytes();
+    bytes += step.sources.bytes() + step.targets.bytes() + step.starts.bytes() + step.positions.bytes() +
+             step.runs.size() * sizeof(Run) + step.run_marks.size() * sizeof(int);
   return bytes;
 }
 }  // namespace trowel::detail::scatter

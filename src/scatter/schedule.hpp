@@ -2,6 +2,7 @@
 #pragma once
 #include <scatter/indices.hpp>
 
+#include <optional>
 #include <vector>
 
 namespace trowel::detail::scatter {
@@ -17,8 +18,17 @@ struct Step {
   Indices sources, targets, starts;
   Indices positions;  ///< of the pairs in the caller's order; at level 0 only
 
-  Pairs pairs() const { return {form, count, rows, sources.at, targets.at, starts.at}; }
+  Span<Run const> runs = {};
+  Span<int const> run_marks = {};
+
+  Pairs pairs() const {
+    return {form, count, rows, sources.at, targets.at, starts.at, {runs.data(), run_marks.data()}};
+  }
 };
+
+/// `step`, whose targets are distinct, as runs; nothing if it has no list or its runs are short. Waits for
+/// `queue`.
+std::optional<Step> as_runs(Queue const& queue, Step const& step);
 
 using Schedule = std::vector<Step>;
 
@@ -29,6 +39,9 @@ Schedule make_schedule(Queue const& queue, Indices const& sources, Indices const
 /// The sources, or the targets, that `schedule` was made from.
 Span<int> restore_sources(Queue const& queue, Schedule const& schedule, std::int64_t count);
 Span<int> restore_targets(Queue const& queue, Schedule const& schedule, std::int64_t count);
+
+/// A target that has several pairs, if there is one. Waits for `queue`.
+std::optional<std::int64_t> repeated_target(Queue const& queue, Schedule const& schedule);
 
 std::size_t bytes_of(Schedule const& schedule);
 }  // namespace trowel::detail::scatter

@@ -55,6 +55,36 @@ TEST(Scatter, a_stride_is_found_in_a_list) {
   expect_lists(3000, from, 1005, to);
 }
 
+TEST(Scatter, runs_are_found_in_a_list) {
+  reference::Random random(10);
+  for (int longest : {3, 60, 3000}) {
+    // Each run has a stretch of the destination to itself. Some are single pairs, and some touch the next.
+    List from, to;
+    int extent = 0;
+    for (int run = 0; run < 40; ++run) {
+      int const length = run % 5 == 0 ? 1 : 1 + random.below(longest), step = 1 + random.below(2);
+      List const sources = spelled_out(Stride(6000 + random.below(9), random.below(4) - 2, length));
+      List const targets = spelled_out(run % 3 == 0 ? Stride(extent + (length - 1) * step, -step, length)
+                                                    : Stride(extent, step, length));
+      from.insert(from.end(), sources.begin(), sources.end());
+      to.insert(to.end(), targets.begin(), targets.end());
+      extent += length * step + random.below(2);
+    }
+    expect_lists(9010, from, extent, to);
+    if (longest < 3000) continue;
+    EXPECT_LT(ScatterPlan(Queue(), IndexSet(9010, from), IndexSet(extent, to)).index_bytes(),
+              from.size() / 4);
+
+    // In another order the runs are still found, and only the order is stored.
+    reference::Random same(random);
+    from = shuffled(random, from);
+    to = shuffled(same, to);
+    expect_lists(9010, from, extent, to);
+    EXPECT_LT(ScatterPlan(Queue(), IndexSet(9010, from), IndexSet(extent, to)).index_bytes(),
+              5 * from.size());
+  }
+}
+
 TEST(Scatter, blocks_pair_with_every_kind_of_set) {
   Queue const queue;
   reference::Random random(4);
@@ -167,6 +197,8 @@ TEST(Scatter, a_warm_call_is_one_launch) {
     expect_warm_call(queue, 1, [&] { plan.forward(queue, {{x, y}, {i, j}}); });
     expect_warm_call(queue, 2, [&] { plan.forward(queue, x, x); });
   }
+  ScatterPlan evens_to_odds(queue, IndexSet(999, Stride(0, 2, 499)), IndexSet(999, Stride(1, 2, 499)));
+  expect_warm_call(queue, 1, [&] { evens_to_odds.forward(queue, x, x); });
   ScatterPlan onto_one(queue, IndexSet(999), IndexSet(999, Stride(3, 0, 999)));
   expect_warm_call(queue, 2, [&] { onto_one.forward(queue, x, y, Combine::add); });
 }

@@ -130,6 +130,15 @@ TEST_F(ScatterValues, reads_see_the_old_values_when_arrays_overlap) {
   ScatterPlan(queue, IndexSet(3), IndexSet(3))
       .forward(queue, Span<int>(shifted.data(), 3), Span<int>(shifted.data() + 1, 3));
   EXPECT_EQ(download(shifted), (List{1, 1, 2, 3}));
+
+  // The two sets have one index in common, and then none.
+  for (int last : {64, 65}) {
+    List reads = spelled_out(Stride(0, 2, 100)), writes = spelled_out(Stride(67, 2, 100));
+    writes[0] = last;
+    auto const same = upload(x);
+    ScatterPlan(queue, IndexSet(extent, reads), IndexSet(extent, writes)).forward(queue, same, same);
+    EXPECT_EQ(download(same), expected_scatter(reads, writes, x, x, Combine::insert));
+  }
 }
 
 TEST_F(ScatterValues, max_and_min_propagate_nan_from_any_place) {

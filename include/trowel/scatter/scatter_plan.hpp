@@ -10,6 +10,7 @@
 namespace trowel {
 namespace detail::scatter {
 struct ScatterState;
+struct PlanAccess;
 enum class Direction : std::uint8_t { forward, reverse };
 }  // namespace detail::scatter
 
@@ -40,7 +41,8 @@ class ScatterPlan {
             class = typename Destination::memory_space>
   void forward(Queue const& queue, Source const& source, Destination const& destination,
                Operation const& combine = Combine::insert) {
-    run_views(queue, detail::scatter::Direction::forward, source, destination, combine);
+    auto const call = detail::scatter::single_call(source, destination, combine);
+    run(queue, Direction::forward, call.arrays(), call.method);
   }
 
   /// Scatters `source`, of `to.extent()` entries, into `destination`, of `from.extent()` entries.
@@ -48,25 +50,38 @@ class ScatterPlan {
             class = typename Destination::memory_space>
   void reverse(Queue const& queue, Source const& source, Destination const& destination,
                Operation const& combine = Combine::insert) {
-    run_views(queue, detail::scatter::Direction::reverse, source, destination, combine);
+    auto const call = detail::scatter::single_call(source, destination, combine);
+    run(queue, Direction::reverse, call.arrays(), call.method);
   }
 
   /// Several arrays, of any types, 32 to a launch: `plan.forward(queue, {{a, b}, {c, d}})`. No two
   /// destinations may share an entry.
   void forward(Queue const& queue, std::initializer_list<Transfer> arrays,
                Combine combine = Combine::insert) {
-    run(queue, detail::scatter::Direction::forward, {arrays.begin(), arrays.size()}, combine);
+    run(queue, Direction::forward, {arrays.begin(), arrays.size()}, {combine});
   }
   void forward(Queue const& queue, std::vector<Transfer> const& arrays, Combine combine = Combine::insert) {
-    run(queue, detail::scatter::Direction::forward, {arrays.data(), arrays.size()}, combine);
+    run(queue, Direction::forward, {arrays.data(), arrays.size()}, {combine});
   }
   void reverse(Queue const& queue, std::initializer_list<Transfer> arrays,
                Combine combine = Combine::insert) {
-    run(queue, detail::scatter::Direction::reverse, {arrays.begin(), arrays.size()}, combine);
+    run(queue, Direction::reverse, {arrays.begin(), arrays.size()}, {combine});
   }
   void reverse(Queue const& queue, std::vector<Transfer> const& arrays, Combine combine = Combine::insert) {
-    run(queue, detail::scatter::Direction::reverse, {arrays.data(), arrays.size()}, combine);
+    run(queue, Direction::reverse, {arrays.data(), arrays.size()}, {combine});
   }
+
+  /// Adds as `forward` does, and sets `fetched(i)` to the value of pair i's target just before that pair was
+  /// added. `fetched` has size() entries, and shares none with `destination`.
+  template <class Source, class Destination, class Fetched>
+  void fetch_and_add(Queue const& queue, Source const& source, Destination const& destination,
+                     Fetched const& fetched) {
+    fetch(queue, Transfer(source, destination), Transfer(source, fetched).arrays().destination);
+  }
+
+  /// The plan whose `forward` undoes this one's insert. It shares this plan's indices. Waits for `queue`.
+  /// \throws InvalidArgument if an index repeats in either set.
+  ScatterPlan inverse(Queue const& queue);
 
   /// The number of pairs.
   std::int64_t size() const;
@@ -79,26 +94,21 @@ class ScatterPlan {
   std::size_t index_bytes() const;
 
  private:
-  template <class Source, class Destination, class Operation>
-  void run_views(Queue const& queue, detail::scatter::Direction direction, Source const& source,
-                 Destination const& destination, Operation const& combine) {
-    if constexpr (std::is_same_v<Operation, Combine>) {
-      Transfer const transfer(source, destination);
-      run(queue, direction, {&transfer, 1}, combine);
-    } else {
-      using Value = typename Destination::non_const_value_type;
-      Transfer const transfer(detail::scatter::array_pair({detail::scatter::ScalarKind::other, sizeof(Value)},
-                                                          source, destination));
-      run(queue, direction, {&transfer, 1}, Combine::add, detail::scatter::custom_launcher<Value>(combine));
-    }
-  }
-  void run(Queue const& queue, detail::scatter::Direction direction, detail::scatter::TransferList arrays,
-           Combine combine);
-  void run(Queue const& queue, detail::scatter::Direction direction, detail::scatter::TransferList arrays,
-           Combine combine, detail::scatter::BatchLauncher const& launcher);
+  friend struct detail::scatter::PlanAccess;
+  using Direction = detail::scatter::Direction;
 
+  explicit ScatterPlan(detail::scatter::ScatterState parts);
   detail::scatter::ScatterState& state() const;
+  void run(Queue const& queue, Direction direction, detail::scatter::TransferList arrays,
+           detail::scatter::Method const& method);
+  void fetch(Queue const& queue, Transfer const& transfer, detail::scatter::Array const& fetched);
 
   std::unique_ptr<detail::scatter::ScatterState> state_;
 };
+
+/// The plan that goes from the source of `first` to the destination of `second` at once. It has a pair for
+/// each path through the array between them, in the order of the pairs of `second`, and then of `first`.
+/// Waits for `queue`, and allocates.
+/// \throws InvalidArgument if the two plans disagree on that array's extent.
+ScatterPlan compose(Queue const& queue, ScatterPlan const& first, ScatterPlan const& second);
 }  // namespace trowel

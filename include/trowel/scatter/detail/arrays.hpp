@@ -16,6 +16,8 @@ struct ValueType {
   int scalar_bytes;
   int width = 1;
   bool is_ordered = true;
+
+  std::int64_t bytes() const { return std::int64_t{scalar_bytes} * width; }
 };
 
 template <class T>
@@ -35,6 +37,8 @@ constexpr ValueType value_type_of() {
   if (is_complex<T>) return {bytes == 8 ? ScalarKind::float32 : ScalarKind::float64, bytes / 2, 2, false};
   return {ScalarKind::other, bytes};
 }
+
+inline constexpr std::size_t workspace_alignment = 64;
 
 /// Where the values of an array lie. Strides count bytes.
 struct ArrayLayout {

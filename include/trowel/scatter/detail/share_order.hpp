@@ -1,0 +1,116 @@
+// The loop order of a CPU: a share is a range of consecutive rows.
+#pragma once
+#include <trowel/scatter/detail/plane.hpp>
+
+#include <cstring>
+
+namespace trowel::detail::scatter {
+KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] void const* address) {
+#if !TROWEL_DEVICE_PASS
+  __builtin_prefetch(address, 0, 2);
+#endif
+}
+
+/// `count` adjacent scalars.
+template <class T, class Operation>
+KOKKOS_FORCEINLINE_FUNCTION void move_scalars(Plane<T, Operation> const& plane, IndexPair pair,
+                                              std::int64_t count) {
+  T const* const values = plane.values(pair.source);
+  T* const targets = plane.targets(pair.target);
+  TROWEL_SIMD
+  for (std::int64_t i = 0; i < count; ++i) targets[i] = plane.combine(targets[i], values[i]);
+}
+
+/// `count` adjacent entries. The C library's copy writes large arrays without reading them first.
+template <class T, class Operation>
+KOKKOS_FORCEINLINE_FUNCTION void move_entries(Plane<T, Operation> const& plane, IndexPair pair,
+                                              std::int64_t count) {
+  if constexpr (std::is_same_v<Operation, Insert> && std::is_trivially_copyable_v<T>) {
+    memcpy(plane.targets(pair.target), plane.values(pair.source), count * plane.width * sizeof(T));
+  } else {
+    move_scalars(plane, pair, count * plane.width);
+  }
+}
+
+/// Pair by pair, also where targets repeat: a branch at the end of each short group would be mispredicted.
+/// `pair_at` is valid below `limit`.
+template <class T, class Operation, class PairAt>
+KOKKOS_FORCEINLINE_FUNCTION void move_pairs(Plane<T, Operation> const& plane, PairAt const& pair_at,
+                                            std::int64_t begin, std::int64_t end, std::int64_t limit) {
+  if (plane.width == 1) {
+    auto const move = [&](IndexPair pair) {
+      T* const target = plane.targets(pair.target);
+      *target = plane.combine(*target, *plane.values(pair.source));
+    };
+    for (std::int64_t const last = math::min(end, limit - SC_D); begin < last; ++begin) {
+      prefetch(plane.values(pair_at(begin + SC_D).source));
+      move(pair_at(begin));
+    }
+    for (; begin < end; ++begin) move(pair_at(begin));
+    return;
+  }
+  for (; begin < end; ++begin) {
+    IndexPair const later = pair_at(math::min(begin + SC_B, limit - 1));
+    prefetch(plane.values(later.source));
+    prefetch(plane.values(later.source) + plane.width - 1);
+    prefetch(plane.targets(later.target));
+    prefetch(plane.targets(later.target) + plane.width - 1);
+    move_scalars(plane, pair_at(begin), plane.width);
+  }
+}
+
+template <class T, class Operation>
+KOKKOS_FORCEINLINE_FUNCTION void move_runs(Plane<T, Operation> const& plane, std::int64_t begin,
+                                           std::int64_t end) {
+  std::int64_t const entry_bytes = plane.width * sizeof(T);
+  bool const is_dense = plane.source_stride == entry_bytes && plane.destination_stride == entry_bytes;
+  for (Run const* next = plane.pairs.runs.holding(begin); begin < end; ++next) {
+    Run const run = *next;
+    std::int64_t const stop = math::min(end, run.end);
+    if (is_dense && run.source_step == 1 && run.target_step == 1) {
+      move_entries(plane, run(begin), stop - begin);
+    } else {
+      move_pairs(plane, run, begin, stop, run.end);
+    }
+    begin = stop;
+  }
+}
+
+template <class T, class Operation>
+KOKKOS_FORCEINLINE_FUNCTION void move_groups(Plane<T, Operation> const& plane, std::int64_t row,
+                                             std::int64_t end_row) {
+  Pairs const& pairs = plane.pairs;
+  for (std::int64_t begin = pairs.starts(row), end = 0; row < end_row; ++row, begin = end) {
+    end = pairs.end_of(row);
+    if (SC_G > 0 && pairs.sources.list && end + SC_G + 1024 <= pairs.count) {
+      if (SC_M == 0) {
+        for (std::int64_t pair = begin; pair < end; ++pair)
+          prefetch(plane.values(pairs.sources.list[pair + SC_G]));
+      } else
+        prefetch(plane.values(pairs.sources.list[end - 1 + SC_G]));
+      if (SC_M == 2) prefetch(pairs.sources.list + end + SC_G + 1000);
+    }
+    for (int scalar = 0; scalar < plane.width; ++scalar) plane.move_group(row, begin, end, scalar);
+  }
+}
+
+template <Form Storage, class T, class Operation>
+KOKKOS_FORCEINLINE_FUNCTION void move_share(Plane<T, Operation> const& plane, std::int64_t begin,
+                                            std::int64_t end) {
+  Pairs const& pairs = plane.pairs;
+  auto const pair_at = [&](std::int64_t k) { return IndexPair{pairs.sources(k), pairs.targets(k)}; };
+  if constexpr (Storage == Form::adjacent) {
+    move_entries(plane, pair_at(begin), end - begin);
+  } else if constexpr (Storage == Form::distinct) {
+    move_pairs(plane, pair_at, begin, end, pairs.count);
+  } else if constexpr (Storage == Form::runs) {
+    move_runs(plane, begin, end);
+  } else if constexpr (Storage == Form::sorted) {
+    while (!pairs.starts_group(begin)) ++begin;
+    while (!pairs.starts_group(end)) ++end;
+    move_pairs(plane, pair_at, begin, end, pairs.count);
+  } else {
+    move_groups(plane, begin, end);
+  }
+}
+}  // namespace trowel::detail::scatter

@@ -30,9 +30,10 @@ void time_job(benchmark::State& state, Queue const& queue, Job const& job, int c
   if (job.flops > 0) state.counters["GFLOP_per_s"] = job.flops / seconds * 1e-9;
   for (auto const& [name, value] : job.counters) state.counters[name] = value;
 }
-}  // namespace
 
-void add(std::string const& name, std::int64_t size, std::function<Job(Queue const&, std::int64_t)> prepare) {
+/// With `fixed_calls` 0, the number of calls is found by timing them.
+void register_job(std::string const& name, std::int64_t size, int fixed_calls,
+                  std::function<Job(Queue const&, std::int64_t)> const& prepare) {
   std::string const full_name = fmt::format("{}/{}", name, size);
   auto const body = [=](benchmark::State& state) {
     try {
@@ -40,7 +41,8 @@ void add(std::string const& name, std::int64_t size, std::function<Job(Queue con
       if (!prepared || prepared->name != full_name) {
         prepared.reset();
         Job job = prepare(queue, size);
-        int const calls = timing::calls_per_fence(queue, job.call);
+        if (fixed_calls > 0) timing::seconds_for(queue, 1 + fixed_calls / 4, job.call);
+        int const calls = fixed_calls > 0 ? fixed_calls : timing::calls_per_fence(queue, job.call);
         prepared = PreparedJob{full_name, std::move(job), calls};
       }
       time_job(state, queue, prepared->job, prepared->calls_per_fence);
@@ -49,7 +51,19 @@ void add(std::string const& name, std::int64_t size, std::function<Job(Queue con
       state.SkipWithError(error.what());
     }
   };
-  benchmark::RegisterBenchmark(full_name.c_str(), body)->UseRealTime()->Unit(benchmark::kMicrosecond);
+  auto* const registered =
+      benchmark::RegisterBenchmark(full_name.c_str(), body)->UseRealTime()->Unit(benchmark::kMicrosecond);
+  if (fixed_calls > 0) registered->Iterations(fixed_calls);
+}
+}  // namespace
+
+void add(std::string const& name, std::int64_t size, std::function<Job(Queue const&, std::int64_t)> prepare) {
+  register_job(name, size, 0, prepare);
+}
+
+void add_collective(std::string const& name, std::int64_t size, int calls,
+                    std::function<Job(Queue const&, std::int64_t)> prepare) {
+  register_job(name, size, calls, prepare);
 }
 
 void require_error_within(double error, double tolerance) {

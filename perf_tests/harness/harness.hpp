@@ -22,6 +22,10 @@ struct Job {
 void add(std::string const& name, std::int64_t size,
          std::function<Job(Queue const&, std::int64_t size)> prepare);
 
+/// As add(), for a call that all ranks make together: it is timed `calls` times, so that the ranks agree.
+void add_collective(std::string const& name, std::int64_t size, int calls,
+                    std::function<Job(Queue const&, std::int64_t size)> prepare);
+
 /// Throws unless `error` is at most `tolerance`.
 void require_error_within(double error, double tolerance);
 

@@ -1,4 +1,5 @@
 #include <scatter/checks.hpp>
+#include <scatter/overlap.hpp>
 
 #include <fmt/core.h>
 
@@ -11,19 +12,20 @@ namespace {
 void check_extents(char const* call, char const* role, Array const& array, std::size_t extent,
                    Array const& source) {
   if (array.extent != extent) {
-    refuse_call(call, fmt::format("the {} '{}' has {} entries; the plan needs {}", role, array.label,
+    refuse_call(call, fmt::format("the {} '{}' has {} entries; the plan needs {}", role, array.owner.label(),
                                   array.extent, extent));
   }
   if (array.columns != source.columns) {
-    refuse_call(call, fmt::format("the source '{}' has {} columns and the {} '{}' has {}", source.label,
-                                  source.columns, role, array.label, array.columns));
+    refuse_call(call,
+                fmt::format("the source '{}' has {} columns and the {} '{}' has {}", source.owner.label(),
+                            source.columns, role, array.owner.label(), array.columns));
   }
 }
 
-void check_apart(char const* call, Array const& destination, Array const& other) {
-  if (destination.layout.data == other.layout.data && destination.extent * destination.columns > 0 &&
-      other.extent * other.columns > 0) {
-    refuse_call(call, fmt::format("the destination '{}' is given twice", destination.label));
+void check_apart(char const* call, ArrayPair const& arrays, Array const& other, ValueType const& other_type) {
+  if (share_memory(whole(arrays.destination, arrays.type), whole(other, other_type))) {
+    refuse_call(call, fmt::format("the destinations '{}' and '{}' overlap", other.owner.label(),
+                                  arrays.destination.owner.label()));
   }
 }
 }  // namespace
@@ -35,15 +37,16 @@ void check_arrays(char const* call, TransferList arrays, std::size_t source_exte
     check_extents(call, "source", source, source_extent, source);
     check_extents(call, "destination", destination, destination_extent, source);
     if (!type.is_ordered && (combine == Combine::max || combine == Combine::min)) {
-      refuse_call(call, fmt::format("'{}' holds complex numbers, which have no max or min", source.label));
+      refuse_call(call,
+                  fmt::format("'{}' holds complex numbers, which have no max or min", source.owner.label()));
     }
     for (Transfer const* earlier = arrays.begin(); earlier != &transfer; ++earlier)
-      check_apart(call, destination, earlier->arrays().destination);
+      check_apart(call, transfer.arrays(), earlier->arrays().destination, earlier->arrays().type);
   }
 }
 
 void check_fetched(char const* call, Transfer const& transfer, Array const& fetched, std::size_t pairs) {
   check_extents(call, "array of fetched values", fetched, pairs, transfer.arrays().source);
-  check_apart(call, transfer.arrays().destination, fetched);
+  check_apart(call, transfer.arrays(), fetched, transfer.arrays().type);
 }
 }  // namespace trowel::detail::scatter

@@ -67,7 +67,8 @@ class BatchBuilder {
     Route const& first = batch_.routes[0];
     bool const interleaves = !is_dense_ && (batch_.route_count > 1 || first.columns * first.block_planes > 1);
     std::int64_t const even_share = ceil_div(batch_.pairs.rows, queue_.space().concurrency());
-    batch_.rows_per_share = interleaves ? std::min<std::int64_t>(even_share, SC_S) : even_share;
+    batch_.rows_per_share =
+        interleaves ? std::min<std::int64_t>(even_share, ScatterShape::interleaved_rows) : even_share;
     return ceil_div(batch_.pairs.rows, batch_.rows_per_share);
   }
 
@@ -104,21 +105,6 @@ Flow flow_of(ArrayPair const& arrays, IndexWindow read, IndexWindow written) {
           from_entry(arrays.destination.layout, written.first)};
 }
 
-bool may_overlap(Flow const& reader, std::int64_t read_span, Flow const& writer, std::int64_t written_span) {
-  auto const address = [](ArrayLayout const& layout) { return reinterpret_cast<std::intptr_t>(layout.data); };
-  ArrayLayout const &read = reader.source, &written = writer.destination;
-  std::int64_t const read_column = (read_span - 1) * read.stride + reader.type.bytes();
-  std::int64_t const written_column = (written_span - 1) * written.stride + writer.type.bytes();
-  std::int64_t const distance = address(written) - address(read);
-  if (distance >= read_column + (reader.columns - 1) * read.column_stride ||
-      -distance >= written_column + (writer.columns - 1) * written.column_stride) {
-    return false;
-  }
-  if (read.column_stride != written.column_stride || read.column_stride <= 0) return true;
-  std::int64_t const period = read.column_stride, shift = (distance % period + period) % period;
-  return shift < read_column || shift + written_column > period;
-}
-
 void Executor::lay_out_workspace(Queue const& queue, Course const& course) {
   std::int64_t partial_rows = 0;
   for (Step const& step : course.schedule)
@@ -151,7 +137,7 @@ void Executor::lay_out_workspace(Queue const& queue, Course const& course) {
 void Executor::prepare(Queue const& queue, Course const& course, BatchLauncher const& launcher) {
   for (Flow& reader : flows_) {
     for (Flow const& writer : flows_) {
-      if (reader.needs_snapshot || !may_overlap(reader, course.read.span, writer, course.written.span))
+      if (reader.needs_snapshot || !share_memory(reader.read(course.read), writer.written(course.written)))
         continue;
       reader.needs_snapshot = !is_same_array(reader, writer, course) || course.sets_intersect();
     }
@@ -194,9 +180,7 @@ void Executor::fetch_and_add(Queue const& queue, Course const& course, ArrayPair
   if (course.schedule.empty() || arrays.source.columns == 0) return;
   flows_ = {flow_of(arrays, course.read, course.written)};
   Flow& flow = flows_[0];
-  Flow const into_fetched{flow.type, flow.columns, flow.source, fetched.layout};
-  flow.needs_snapshot =
-      may_overlap(flow, course.read.span, into_fetched, static_cast<std::int64_t>(fetched.extent));
+  flow.needs_snapshot = share_memory(flow.read(course.read), whole(fetched, flow.type));
   Method const add{Combine::add};
   prepare(queue, course, add.launcher);
 

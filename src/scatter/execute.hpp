@@ -1,5 +1,6 @@
 // Turns a schedule and the arrays of a call into launches.
 #pragma once
+#include <scatter/overlap.hpp>
 #include <scatter/schedule.hpp>
 #include <trowel/scatter/detail/kernel.hpp>
 
@@ -22,13 +23,12 @@ struct Flow {
   ArrayLayout source, destination;
   bool needs_snapshot = false;
   ArrayLayout snapshot = {}, partials = {};
+
+  Stretch read(IndexWindow window) const { return {source, window.span, columns, type.bytes()}; }
+  Stretch written(IndexWindow window) const { return {destination, window.span, columns, type.bytes()}; }
 };
 
 Flow flow_of(ArrayPair const& arrays, IndexWindow read, IndexWindow written);
-
-/// Whether one flow's source and another's destination may share memory within the given spans. Columns that
-/// lie apart are compared one by one.
-bool may_overlap(Flow const& reader, std::int64_t read_span, Flow const& writer, std::int64_t written_span);
 
 /// Runs schedules, and owns their workspace.
 class Executor {

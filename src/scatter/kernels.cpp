@@ -2,6 +2,8 @@
 // different types share a launch.
 #include <scatter/operations.hpp>
 
+#include <cstdint>
+
 namespace trowel::detail::scatter {
 struct BuiltInDispatch {
   static constexpr bool takes_many_routes = true;
@@ -35,22 +37,51 @@ struct BuiltInDispatch {
   }
 };
 
-/// The usual call, one array of doubles, with all choices made: a GPU then holds more threads at once.
-template <class Operation>
-struct DoubleDispatch {
+struct alignas(16) TwoDoubles {
+  double first, second;
+
+  KOKKOS_FORCEINLINE_FUNCTION TwoDoubles operator+(TwoDoubles const& other) const {
+    return {first + other.first, second + other.second};
+  }
+};
+
+template <class T>
+struct AddDispatch {
   static constexpr bool takes_many_routes = false;
 
   template <class Task>
   KOKKOS_FORCEINLINE_FUNCTION void operator()(Combine /*combine*/, Task const& task) const {
-    task.template run<double>(Operation{});
+    task.template run<T>(Add{});
   }
 };
 
+namespace {
+bool is_made_of_two_doubles(Route const& route) {
+  auto const is_aligned = [&](ArrayLayout const& array) {
+    return (reinterpret_cast<std::intptr_t>(array.data) | array.stride |
+            (route.columns > 1 ? array.column_stride : 0)) %
+               sizeof(TwoDoubles) ==
+           0;
+  };
+  return route.width % 2 == 0 && is_aligned(route.source) && is_aligned(route.destination);
+}
+}  // namespace
+
 void launch_built_in(Queue const& queue, Batch const& batch) {
+  // On a GPU the sorted form waits for chains of loads. Its usual call therefore has kernels of its own, with
+  // fewer registers and, where they fit, loads of 16 bytes.
   if constexpr (on_gpu) {
-    if (batch.route_count == 1 && batch.routes[0].kind == ScalarKind::float64 && !getenv("SC_GENERIC")) {
-      if (batch.combine == Combine::insert) return launch_batch(queue, batch, DoubleDispatch<Insert>{});
-      if (batch.combine == Combine::add) return launch_batch(queue, batch, DoubleDispatch<Add>{});
+    if (batch.pairs.form == Form::sorted && batch.combine == Combine::add && batch.route_count == 1 &&
+        batch.routes[0].kind == ScalarKind::float64) {
+      if (!is_made_of_two_doubles(batch.routes[0]))
+        return launch(queue, batch.workers, ScatterKernel<Form::sorted, AddDispatch<double>>{batch, {}});
+      ScatterKernel<Form::sorted, AddDispatch<TwoDoubles>> kernel{batch, {}};
+      Route& route = kernel.batch.routes[0];
+      route.width /= 2;
+      route.tiles_per_plane = ceil_div(route.tiles_per_plane, 2);
+      return launch(queue,
+                    std::int64_t{route.columns} * route.block_planes * route.tiles_per_plane * block_size,
+                    kernel);
     }
   }
   launch_batch(queue, batch, BuiltInDispatch{});

@@ -60,7 +60,7 @@ TEST(ScatterFetch, gives_petscs_result) {
   expect_warm_call(queue, 1, [&] { plan.fetch_and_add(queue, leaves, roots, fetched); });
   expect_refusal([&] { plan.fetch_and_add(queue, leaves, roots, upload(List(3), "few")); },
                  {"'few'", "needs 12"});
-  expect_refusal([&] { plan.fetch_and_add(queue, leaves, roots, roots); }, {"twice"});
+  expect_refusal([&] { plan.fetch_and_add(queue, leaves, roots, roots); }, {"overlap"});
 }
 
 TEST(ScatterFetch, sees_the_sum_of_the_earlier_pairs) {

@@ -30,7 +30,8 @@ TEST(Scatter, strides_work_on_either_side_and_store_nothing) {
   for (int count : {0, 1, 5, 1537}) {
     std::size_t const extent = 3 * count + 9;
     List const list = random.indices(count, static_cast<int>(extent));
-    Stride const strides[] = {{4, 1, count}, {2, 3, count}, {2 * count + 1, -2, count}, {7, 0, count}};
+    Stride const strides[] = {Stride(4, 1, count), Stride(2, 3, count), Stride(2 * count + 1, -2, count),
+                              Stride(7, 0, count)};
     for (Stride const& from : strides) {
       for (Stride const& to : strides) {
         ScatterPlan plan(queue, IndexSet(extent, from), IndexSet(extent, to));
@@ -43,6 +44,22 @@ TEST(Scatter, strides_work_on_either_side_and_store_nothing) {
       expect_pairs(from_list, extent, list, extent, spelled_out(from));
     }
   }
+}
+
+TEST(Scatter, three_indices_in_braces_are_a_list) {
+  ScatterPlan plan(Queue(), IndexSet(5, {0, 1, 3}), IndexSet::blocked(6, 3, {1}));
+  expect_pairs(plan, 5, {0, 1, 3}, 6, {3, 4, 5});
+}
+
+TEST(Scatter, columns_of_one_matrix_do_not_overlap) {
+  Queue const queue;
+  auto const matrix = upload(List{1, 0, 0, 2, 0, 0});
+  auto const column = [&](int c) {
+    return Kokkos::View<int*, Kokkos::LayoutStride>(matrix.data() + c, Kokkos::LayoutStride(2, 3));
+  };
+  ScatterPlan plan(queue, IndexSet(2), IndexSet(2, {1, 0}));
+  expect_warm_call(queue, 1, [&] { plan.forward(queue, {{column(0), column(1)}, {column(0), column(2)}}); });
+  EXPECT_EQ(download(matrix), (List{1, 2, 2, 2, 1, 1}));
 }
 
 TEST(Scatter, a_stride_is_found_in_a_list) {
@@ -100,6 +117,18 @@ TEST(Scatter, blocks_pair_with_every_kind_of_set) {
     ScatterPlan plan(queue, blocked, set);
     EXPECT_EQ(plan.size(), 3600);
     expect_pairs(plan, 23, spelled_out(6, sixes), set.extent(), list);
+  }
+}
+
+TEST(Scatter, blocks_that_seldom_repeat_work_at_any_alignment) {
+  reference::Random random(11);
+  for (int block : {3, 8}) {
+    List const to = random.indices(1500, 1500);
+    for (int first : {0, 1}) {
+      Stride const from(first, 1, 1500 * block);
+      ScatterPlan plan(Queue(), IndexSet(12'001, from), IndexSet::blocked(12'000, block, to));
+      expect_pairs(plan, 12'001, spelled_out(from), 12'000, spelled_out(block, to));
+    }
   }
 }
 
@@ -178,7 +207,9 @@ TEST(Scatter, a_refused_call_changes_nothing) {
                  {"forward", "source 'four'", "4 entries", "needs 2"});
   expect_refusal([&] { plan.reverse(queue, three, four); }, {"reverse", "destination 'four'", "needs 2"});
   expect_refusal([&] { plan.forward(queue, {{two, three}, {two, four}}); }, {"destination 'four'"});
-  expect_refusal([&] { plan.forward(queue, {{two, three}, {two, three}}); }, {"'three' is given twice"});
+  expect_refusal([&] { plan.forward(queue, {{two, three}, {two, three}}); }, {"'three' and 'three' overlap"});
+  Span<double> const front(four.data(), 3), back(four.data() + 1, 3);
+  expect_refusal([&] { plan.forward(queue, {{two, front}, {two, back}}); }, {"overlap"});
   expect_refusal([&] { plan.forward(queue, Kokkos::View<double**>(four.data(), 2, 2), three); },
                  {"2 columns", "has 1"});
   EXPECT_EQ(download(three), (std::vector<double>{3, 4, 5}));

@@ -2,6 +2,7 @@
 #include <trowel/core.hpp>
 
 #include <cstdint>
+#include <initializer_list>
 #include <memory>
 #include <string>
 #include <type_traits>
@@ -12,7 +13,7 @@ namespace trowel {
 struct Stride {
   std::int64_t first, step, count;
 
-  constexpr Stride(std::int64_t first_index, std::int64_t index_step, std::int64_t index_count)
+  constexpr explicit Stride(std::int64_t first_index, std::int64_t index_step, std::int64_t index_count)
       : first(first_index), step(index_step), count(index_count) {}
 };
 
@@ -74,8 +75,11 @@ class IndexSet {
     description_.on_host = detail::on_gpu;
   }
 
+  IndexSet(std::size_t extent, std::initializer_list<std::int64_t> indices)
+      : IndexSet(extent, std::vector<std::int64_t>(indices)) {}
+
   /// Each b of `blocks`, a View or a vector, stands for the `block_size` indices from `b * block_size` on.
-  template <class List>
+  template <class List = std::vector<std::int64_t>>
   static IndexSet blocked(std::size_t extent, int block_size, List blocks) {
     static_assert(!std::is_same_v<List, Stride>, "trowel::IndexSet::blocked: the blocks must be a list");
     IndexSet set(extent, std::move(blocks));

@@ -12,7 +12,7 @@ enum class Combine : std::uint8_t {
   min      ///< likewise
 };
 
-/// A source and a destination for a scatter. It does not own them.
+/// A source and a destination for a scatter. It shares them, as a copy of a View does.
 ///
 /// Both are Views of rank 1, or of rank 2 with equally many columns, in any layout. They hold one of `int`,
 /// `std::int64_t`, `float`, `double`, a complex number or `Real3`. Columns and components are combined one by

@@ -1,10 +1,10 @@
 // The caller's Views, reduced to what compiled code needs.
 #pragma once
 #include <trowel/core.hpp>
+#include <trowel/core/detail/view_owner.hpp>
 
 #include <complex>
 #include <cstdint>
-#include <string>
 #include <type_traits>
 
 namespace trowel::detail::scatter {
@@ -49,7 +49,7 @@ struct ArrayLayout {
 struct Array {
   ArrayLayout layout;
   std::size_t extent, columns;
-  std::string label;
+  ViewOwner owner;
 };
 
 template <class View>
@@ -62,7 +62,7 @@ Array array_of(View const& view) {
   ArrayLayout layout{reinterpret_cast<char*>(const_cast<Value*>(view.data())),
                      bytes * static_cast<std::int64_t>(view.stride(0)), bytes};
   if constexpr (rank == 2) layout.column_stride *= static_cast<std::int64_t>(view.stride(1));
-  return {layout, view.extent(0), rank == 2 ? view.extent(1) : 1, view.label()};
+  return {layout, view.extent(0), rank == 2 ? view.extent(1) : 1, ViewOwner::of(view)};
 }
 
 struct ArrayPair {

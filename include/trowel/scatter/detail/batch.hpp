@@ -19,20 +19,14 @@ struct Route {
   ScalarKind kind;
 };
 
-#ifndef SC_TUNE
-#define SC_D 64
-#define SC_B 16
-#define SC_G 0
-#define SC_M 0
-#define SC_S 128
-#else
-inline int sc_env(char const* n, int d) { return getenv(n) ? atoi(getenv(n)) : d; }
-inline long const SC_D = sc_env("SC_D", 64), SC_B = sc_env("SC_B", 16), SC_G = sc_env("SC_G", 0),
-                  SC_M = sc_env("SC_M", 0), SC_S = sc_env("SC_S", 128);
-#endif
 struct ScatterShape {
   /// Values of one group that are loaded at once.
   static constexpr int unroll = 4;
+
+  /// Pairs by which a CPU fetches ahead: entries of one scalar, and wider ones.
+  static constexpr int scalar_lead = 64, entry_lead = 16;
+  /// Rows that a CPU moves in all planes before it goes on, where those are interleaved.
+  static constexpr int interleaved_rows = 32;
 
   /// On a GPU.
   KOKKOS_FUNCTION static constexpr int items_per_thread(Form form) {

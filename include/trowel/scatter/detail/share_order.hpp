@@ -5,6 +5,7 @@
 #include <cstring>
 
 namespace trowel::detail::scatter {
+/// Into the second-level cache, which can await more lines at once than the first.
 KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] void const* address) {
 #if !TROWEL_DEVICE_PASS
   __builtin_prefetch(address, 0, 2);
@@ -42,15 +43,15 @@ KOKKOS_FORCEINLINE_FUNCTION void move_pairs(Plane<T, Operation> const& plane, Pa
       T* const target = plane.targets(pair.target);
       *target = plane.combine(*target, *plane.values(pair.source));
     };
-    for (std::int64_t const last = math::min(end, limit - SC_D); begin < last; ++begin) {
-      prefetch(plane.values(pair_at(begin + SC_D).source));
+    for (std::int64_t const last = math::min(end, limit - ScatterShape::scalar_lead); begin < last; ++begin) {
+      prefetch(plane.values(pair_at(begin + ScatterShape::scalar_lead).source));
       move(pair_at(begin));
     }
     for (; begin < end; ++begin) move(pair_at(begin));
     return;
   }
   for (; begin < end; ++begin) {
-    IndexPair const later = pair_at(math::min(begin + SC_B, limit - 1));
+    IndexPair const later = pair_at(math::min(begin + ScatterShape::entry_lead, limit - 1));
     prefetch(plane.values(later.source));
     prefetch(plane.values(later.source) + plane.width - 1);
     prefetch(plane.targets(later.target));
@@ -82,14 +83,6 @@ KOKKOS_FORCEINLINE_FUNCTION void move_groups(Plane<T, Operation> const& plane, s
   Pairs const& pairs = plane.pairs;
   for (std::int64_t begin = pairs.starts(row), end = 0; row < end_row; ++row, begin = end) {
     end = pairs.end_of(row);
-    if (SC_G > 0 && pairs.sources.list && end + SC_G + 1024 <= pairs.count) {
-      if (SC_M == 0) {
-        for (std::int64_t pair = begin; pair < end; ++pair)
-          prefetch(plane.values(pairs.sources.list[pair + SC_G]));
-      } else
-        prefetch(plane.values(pairs.sources.list[end - 1 + SC_G]));
-      if (SC_M == 2) prefetch(pairs.sources.list + end + SC_G + 1000);
-    }
     for (int scalar = 0; scalar < plane.width; ++scalar) plane.move_group(row, begin, end, scalar);
   }
 }

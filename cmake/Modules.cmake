@@ -17,6 +17,7 @@ endmacro()
 
 trowel_declare_module(fields)
 trowel_declare_module(scatter)
+trowel_declare_module(distributed scatter)
 trowel_declare_module(materials fields)
 trowel_declare_module(ad)
 trowel_declare_module(basis)

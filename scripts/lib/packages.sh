@@ -7,6 +7,7 @@ build_packages=(
   libfmt-dev:fmt/core.h libcli11-dev:CLI/CLI.hpp nlohmann-json3-dev:nlohmann/json.hpp
   libgtest-dev:gtest/gtest.h libbenchmark-dev:benchmark/benchmark.h
   libopenblas-dev:cblas.h libsuitesparse-dev:suitesparse/colamd.h libmetis-dev:metis.h
+  libopenmpi-dev:mpicxx
 )
 
 is_present() {

@@ -30,7 +30,8 @@ class Fem(ProgramTest):
         disc = self.report(folder / "quadratic_quad.msh", "--order", 3, "--output", "disc.vtu")
         self.assert_close(disc["integral_u"], math.pi / 128, 1e-5)
         piece = ElementTree.parse(self.folder / "disc.vtu").find(".//Piece")
-        self.assertEqual((int(piece.get("NumberOfPoints")), int(piece.get("NumberOfCells"))), (disc["unknowns"], 237 * 9))
+        self.assertEqual(int(piece.get("NumberOfPoints")), disc["unknowns"])
+        self.assertEqual(int(piece.get("NumberOfCells")), 237 * 9)
         ball = self.report(folder / "quadratic_sphere_tet.msh", "--order", 2)
         self.assert_close(ball["integral_u"], math.pi / 360, 1e-3)
 
@@ -40,7 +41,8 @@ class Fem(ProgramTest):
         residuals = [value for value in report["residuals"] if value > 1e-11]
         self.assertGreaterEqual(len(residuals), 2)
         self.assertLess(residuals[-1], 10 * residuals[-2] ** 2)
-        self.assertEqual(ElementTree.parse(self.folder / "solid.vtu").find(".//PointData/*").get("NumberOfComponents"), "3")
+        field = ElementTree.parse(self.folder / "solid.vtu").find(".//PointData/*")
+        self.assertEqual(field.get("NumberOfComponents"), "3")
         small, double = (self.report("--problem", "hyperelastic", "--load", load) for load in (1e-4, 2e-4))
         self.assert_close(double["max_u"], 2 * small["max_u"], 1e-3)
 

@@ -6,8 +6,10 @@ build_packages=(
   g++:c++ cmake:cmake make:make ninja-build:ninja python3:python3
   libfmt-dev:fmt/core.h libcli11-dev:CLI/CLI.hpp nlohmann-json3-dev:nlohmann/json.hpp
   libgtest-dev:gtest/gtest.h libbenchmark-dev:benchmark/benchmark.h
-  libopenblas-dev:cblas.h libsuitesparse-dev:suitesparse/colamd.h libmetis-dev:metis.h
-  libopenmpi-dev:mpicxx
+)
+# Without these the build leaves out qr and MPI.
+optional_packages=(
+  libopenblas-dev:cblas.h libsuitesparse-dev:suitesparse/colamd.h libmetis-dev:metis.h libopenmpi-dev:mpicxx
 )
 
 is_present() {
@@ -20,11 +22,9 @@ is_present() {
   fi
 }
 
-# Installs the build's packages, and the entries given.
-# shellcheck disable=SC2120
-install_packages() {
+install_entries() {
   local entry missing=() as_root=()
-  for entry in "${build_packages[@]}" "$@"; do
+  for entry in "$@"; do
     is_present "${entry#*:}" || missing+=("${entry%%:*}")
   done
   ((${#missing[@]} > 0)) || return 0
@@ -38,4 +38,11 @@ install_packages() {
   # One unreachable third-party repository fails the update; only the installation has to succeed.
   "${as_root[@]}" apt-get -qq update >&2 || true
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends "${missing[@]}" >&2
+}
+
+# Installs the build's packages, and the entries given.
+# shellcheck disable=SC2120
+install_packages() {
+  install_entries "${build_packages[@]}" "$@"
+  install_entries "${optional_packages[@]}" || [[ -z ${CI:-} ]]
 }

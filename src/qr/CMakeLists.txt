@@ -3,14 +3,7 @@ trowel_add_module(qr analysis.cpp arena.cpp blas.cpp conditioning.cpp device.cpp
                   solver.cpp)
 target_link_libraries(trowel_qr PUBLIC Kokkos::kokkoskernels PRIVATE ${CMAKE_DL_LIBS})
 
-foreach(name amd colamd metis)
-  string(TOUPPER "TROWEL_${name}" prefix)
-  find_path(${prefix}_INCLUDE_DIR ${name}.h PATH_SUFFIXES suitesparse)
-  find_library(${prefix}_LIBRARY ${name})
-  if(NOT ${prefix}_INCLUDE_DIR OR NOT ${prefix}_LIBRARY)
-    message(FATAL_ERROR "The module qr needs ${name} (Debian: libsuitesparse-dev, libmetis-dev). Add its prefix to "
-                        "CMAKE_PREFIX_PATH, or set TROWEL_ENABLE_QR=OFF.")
-  endif()
-  target_include_directories(trowel_qr SYSTEM PRIVATE "${${prefix}_INCLUDE_DIR}")
-  target_link_libraries(trowel_qr PRIVATE "${${prefix}_LIBRARY}")
+foreach(name AMD COLAMD METIS)
+  target_include_directories(trowel_qr SYSTEM PRIVATE "${TROWEL_${name}_INCLUDE_DIR}")
+  target_link_libraries(trowel_qr PRIVATE "${TROWEL_${name}_LIBRARY}")
 endforeach()

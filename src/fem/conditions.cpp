@@ -92,9 +92,10 @@ void finish_fixed_rows(Queue const& queue, AssemblerState const& state, Call con
 Restriction restrict_to(Queue const& queue, Block const& block, Element const& element,
                         Span<int const> const& nodes) {
   if (!block.is_facets()) return {queue, element, block.degree, nodes};
-  std::vector<std::vector<int>> on_side;
-  for (int k = 0; k < 2 * static_cast<int>(element.corners().facets.size()); ++k)
-    on_side.push_back(element.facet_nodes(k / 2, k % 2 == 1));
+  std::vector<std::vector<int>> on_side(2 * element.corners().facets.size());
+  for (int k = 0; k < static_cast<int>(on_side.size()); ++k) {
+    on_side[k] = element.facet_nodes(k / 2, k % 2 == 1);
+  }
   std::vector<int> const all = to_host(queue, nodes);
   std::size_t const stride = element.nodes().size();
   std::vector<int> picked;

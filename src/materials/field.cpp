@@ -79,7 +79,7 @@ void MaterialMap::attach(std::shared_ptr<detail::FieldStorage> const& field) {
     throw InvalidArgument(fmt::format("trowel::MaterialMap: field '{}' cannot have {} components",
                                       field->label, field->components));
   }
-  Queue const queue;
+  Queue const& queue = state().last_queue;
   field->map = state_;
   field->buffer = field->allocate(queue, *field, field->slots());
   std::vector<char> slot;
@@ -91,7 +91,7 @@ void MaterialMap::attach(std::shared_ptr<detail::FieldStorage> const& field) {
                                                static_cast<std::int64_t>(slot.size())});
   queue.fence("trowel::materials::make_field");
 
-  auto& fields = state_->fields;
+  auto& fields = state().fields;
   fields.erase(std::remove_if(fields.begin(), fields.end(), [](auto const& f) { return f.expired(); }),
                fields.end());
   fields.push_back(field);

@@ -3,15 +3,46 @@
 
 #include <fmt/core.h>
 
+#include <mutex>
+
 namespace trowel {
 namespace detail {
+namespace {
+/// Counters that dead maps have left for new ones.
+struct SpareCounters {
+  std::mutex mutex;
+  std::list<std::uint32_t> words;
+};
+
+SpareCounters& spare_counters() {
+  static SpareCounters spare;
+  return spare;
+}
+}  // namespace
+
+UpdateCounter::UpdateCounter() {
+  SpareCounters& spare = spare_counters();
+  std::lock_guard const lock(spare.mutex);
+  if (spare.words.empty()) spare.words.push_back(0);
+  word_.splice(word_.end(), spare.words, spare.words.begin());
+}
+
+UpdateCounter::~UpdateCounter() {
+  ++value();
+  SpareCounters& spare = spare_counters();
+  std::lock_guard const lock(spare.mutex);
+  spare.words.splice(spare.words.end(), word_);
+}
+
 MapState::MapState(Queue const& queue, std::vector<Environment> environments)
-    : catalogue(std::move(environments)),
+    : last_queue(queue),
+      catalogue(std::move(environments)),
       environment_of_material(
           to_device(queue, "trowel::materials::environment_of_material", catalogue.environment_of_material)),
       list_of_environment(
           to_device(queue, "trowel::materials::list_of_environment", catalogue.list_of_environment)),
-      generation_on_device(to_device(queue, "trowel::materials::generation", std::vector{generation})) {}
+      generation_on_device(
+          to_device(queue, "trowel::materials::generation", std::vector{generation.value()})) {}
 
 MapIndex MapState::index(SlotLayout const& of) const {
   return {{of.tags.data(), environment_of_material.data()},
@@ -40,7 +71,7 @@ std::vector<std::shared_ptr<FieldStorage>> MapState::live_fields() const {
 void require_current(MapStamp const& stamp, std::string const& label) {
   if (stamp.on_host && *stamp.on_host != stamp.taken) {
     throw InvalidArgument(
-        fmt::format("trowel: the range of '{}' is outdated by an update of its map", label));
+        fmt::format("trowel: the range of '{}' is outdated: its map has changed or is gone", label));
   }
 }
 
@@ -73,39 +104,44 @@ void require_id(char const* kind, int id, int count) {
 MaterialMap::MaterialMap(Queue const& queue, std::int64_t cells, std::vector<Environment> environments)
     : state_(std::make_shared<detail::MapState>(queue, std::move(environments))) {
   detail::require_within_slot_limit("cells", cells);
-  detail::rebuild_anew(queue, *state_, static_cast<int>(cells), {});
+  detail::rebuild_anew(queue, state(), static_cast<int>(cells), {});
 }
 
 MaterialMap::MaterialMap(Queue const& queue, CsrArrays const& composition,
                          std::vector<Environment> environments)
     : state_(std::make_shared<detail::MapState>(queue, std::move(environments))) {
   detail::require_valid_rows(queue, composition, material_count());
-  detail::rebuild_anew(queue, *state_, static_cast<int>(composition.rows()), {composition});
+  detail::rebuild_anew(queue, state(), static_cast<int>(composition.rows()), {composition});
 }
 
-int MaterialMap::cell_count() const { return state_->layout.cells; }
-int MaterialMap::environment_count() const { return state_->catalogue.environment_count(); }
-int MaterialMap::material_count() const { return state_->catalogue.material_count(); }
-std::vector<Environment> const& MaterialMap::definition() const { return state_->catalogue.environments; }
+detail::MapState& MaterialMap::state() const {
+  if (!state_) throw Error("trowel::MaterialMap: the map has been moved from");
+  return *state_;
+}
+
+int MaterialMap::cell_count() const { return state().layout.cells; }
+int MaterialMap::environment_count() const { return state().catalogue.environment_count(); }
+int MaterialMap::material_count() const { return state().catalogue.material_count(); }
+std::vector<Environment> const& MaterialMap::definition() const { return state().catalogue.environments; }
 
 int MaterialMap::environment_id(std::string const& name) const {
-  return state_->catalogue.environment_id(name);
+  return state().catalogue.environment_id(name);
 }
 
 int MaterialMap::material_id(std::string const& name) const {
-  return state_->catalogue.material_id(-1, name);
+  return state().catalogue.material_id(-1, name);
 }
 
 int MaterialMap::material_id(std::string const& environment, std::string const& name) const {
-  return state_->catalogue.material_id(environment_id(environment), name);
+  return state().catalogue.material_id(environment_id(environment), name);
 }
 
 int MaterialMap::environment_of(int material) const {
   detail::require_id("material", material, material_count());
-  return state_->catalogue.environment_of_material[material];
+  return state().catalogue.environment_of_material[material];
 }
 
-CellRange MaterialMap::cells() const { return CellRange(state_->index()); }
+CellRange MaterialMap::cells() const { return CellRange(state().index()); }
 
 CellSubset MaterialMap::cells(Group const& group) const {
   if (group.extent() != cell_count()) {
@@ -113,32 +149,32 @@ CellSubset MaterialMap::cells(Group const& group) const {
                                       group.extent(), cell_count()));
   }
   detail::require_within_slot_limit("members of a group", group.size());
-  return {state_->index(), group.indices().data(), static_cast<int>(group.size())};
+  return {state().index(), group.indices().data(), static_cast<int>(group.size())};
 }
 
 LevelRange MaterialMap::environments() const {
-  return {state_->index(), Level::environment, {0, state_->layout.environments_end}};
+  return {state().index(), Level::environment, {0, state().layout.environments_end}};
 }
 
 LevelRange MaterialMap::materials() const {
-  return {state_->index(), Level::material, {0, state_->layout.slots}};
+  return {state().index(), Level::material, {0, state().layout.slots}};
 }
 
 SlotList MaterialMap::environment(int id) const {
   detail::require_id("environment", id, environment_count());
-  return state_->slot_list(Level::environment, state_->catalogue.list_of_environment[id]);
+  return state().slot_list(Level::environment, state().catalogue.list_of_environment[id]);
 }
 
 SlotList MaterialMap::material(int id) const {
   detail::require_id("material", id, material_count());
-  return state_->slot_list(Level::material, id);
+  return state().slot_list(Level::material, id);
 }
 
 CsrArrays MaterialMap::composition(Queue const& queue) const {
   std::int64_t const rows = cell_count();
   auto const offsets = allocate<std::int64_t>(queue, "trowel::materials::offsets", rows + 1);
   auto const entries =
-      allocate<int>(queue, "trowel::materials::entries", state_->list_bounds[2 * material_count()]);
+      allocate<int>(queue, "trowel::materials::entries", state().list_bounds[2 * material_count()]);
   detail::launch_scan(queue, rows + 1,
                       detail::ListCompositionKernel{cells(), offsets.data(), entries.data()});
   queue.fence("trowel::materials::composition");
@@ -146,7 +182,7 @@ CsrArrays MaterialMap::composition(Queue const& queue) const {
 }
 
 MaterialMemory MaterialMap::memory() const {
-  detail::MapState const& map = *state_;
+  detail::MapState const& map = state();
   std::size_t const cells = map.layout.cells, slots = map.layout.slots;
   MaterialMemory memory;
   memory.indices = (cells + 1) * sizeof(std::uint32_t) * (map.catalogue.is_nested() ? 2 : 1) +

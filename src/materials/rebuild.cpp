@@ -129,36 +129,41 @@ void MapRebuild::commit() {
   commit_unchanged();
 }
 
-void MapRebuild::commit_unchanged() { fill(queue_, {{map_.generation_on_device, ++map_.generation}}); }
+void MapRebuild::commit_unchanged() {
+  map_.last_queue = queue_;
+  fill(queue_, {{map_.generation_on_device, ++map_.generation.value()}});
+}
 
 void MapRebuild::move_fields(std::vector<std::shared_ptr<FieldStorage>> const& fields,
                              std::vector<FieldBuffer> const& buffers) {
-  MoveFieldsKernel kernel{next_.cells, 0, {}};
   std::vector<CopyItem> returns;
   char* staging = work_.staged_values.data();
-  for (std::size_t f = 0; f < fields.size(); ++f) {
-    FieldStorage const& field = *fields[f];
-    auto const slot_bytes = static_cast<std::int64_t>(field.slot_bytes());
-    int const slots = next_.slots_down_to(field.finest_level);
-    bool const has_own_origins = field.finest_level == Level::environment && map_.catalogue.is_nested();
-    FieldMove& move = kernel.fields[kernel.count++];
-    move = {field.buffer.data,
-            field.initial_slot.data(),
-            buffers[f].data,
-            buffers[f].data + next_.cells * slot_bytes,
-            slot_bytes,
-            (has_own_origins ? work_.environment_origins : work_.origins).data(),
-            slots};
-    if (move.from == move.cells_to) {
-      std::int64_t const bytes = (slots - next_.cells) * slot_bytes;
-      returns.emplace_back(Span<char>(staging, bytes), Span<char>(move.partials_to, bytes));
+  bool const is_nested = map_.catalogue.is_nested();
+  for (Level const level : {Level::material, Level::environment}) {
+    std::int64_t const cells = next_.cells, slots = next_.slots_down_to(level), partials = slots - cells;
+    std::int64_t const threads =
+        on_gpu ? math::max(math::max(cells, partials), 1) : queue_.space().concurrency();
+    int const* const origins = (level == Level::material ? work_.origins : work_.environment_origins).data();
+    MoveFieldsKernel kernel{origins, cells, slots, ceil_div(cells, threads), ceil_div(partials, threads),
+                            0,       {}};
+    for (std::size_t f = 0; f < fields.size(); ++f) {
+      FieldStorage const& field = *fields[f];
+      if ((is_nested ? field.finest_level : Level::material) != level) continue;
+      if (kernel.count == MoveFieldsKernel::most_fields) {
+        launch(queue_, threads, kernel);
+        kernel.count = 0;
+      }
+      auto const slot_bytes = static_cast<std::int64_t>(field.slot_bytes());
+      FieldMove& move = kernel.fields[kernel.count++];
+      move = {field.buffer.data, field.initial_slot.data(), buffers[f].data,
+              buffers[f].data + cells * slot_bytes, slot_bytes};
+      if (move.from != move.cells_to) continue;
+      returns.emplace_back(Span<char>(staging, partials * slot_bytes),
+                           Span<char>(move.partials_to, partials * slot_bytes));
       move.partials_to = staging;
       staging += staged_bytes(field, next_);
     }
-    if (kernel.count == MoveFieldsKernel::most_fields || f + 1 == fields.size()) {
-      launch(queue_, ceil_div<std::int64_t>(next_.slots, MoveFieldsKernel::slots_per_thread), kernel);
-      kernel.count = 0;
-    }
+    if (kernel.count > 0) launch(queue_, threads, kernel);
   }
   copy(queue_, returns);
 }

@@ -71,8 +71,7 @@ void require_cell_numbers(Queue const& queue, char const* name, Span<int const> 
   }
 }
 
-/// A material that enters a cell adds its own slot, and at most one for what had the cell or environment
-/// alone.
+/// An entering material adds its own slot, and at most one for a part that was alone until then.
 std::int64_t most_partials_after(MapState const& map, std::uint64_t entering) {
   return map.layout.slots - map.layout.cells + 2 * static_cast<std::int64_t>(entering);
 }
@@ -100,28 +99,30 @@ void MaterialMap::update(Queue const& queue, MaterialChanges const& changes) {
   auto const entering = static_cast<std::int64_t>(changes.entering.size());
   auto const count = entering + static_cast<std::int64_t>(changes.leaving.size());
   detail::require_within_slot_limit("changes", count);
-  detail::MapRebuild rebuild(queue, *state_, cell_count(), true);
+  detail::MapRebuild rebuild(queue, state(), cell_count(), true);
   if (count == 0) return rebuild.commit_unchanged();
 
   detail::ChangeLists const lists{changes.entering.data(), changes.leaving.data(), entering,
                                   rebuild.start_changes(count), rebuild.bad_change_on_device()};
-  detail::launch(queue, count, detail::LinkChangesKernel{lists, state_->index(), material_count()});
+  detail::launch(queue, count, detail::LinkChangesKernel{lists, state().index(), material_count()});
   detail::launch(queue, count, detail::FindRepeatedChangeKernel{lists});
-  rebuild.plan({{}, nullptr, lists.chains}, detail::most_partials_after(*state_, entering));
+  rebuild.plan({{}, nullptr, lists.chains}, detail::most_partials_after(state(), entering));
   if (rebuild.bad_change() != detail::no_bad_change)
-    detail::refuse_change(queue, *state_, changes, rebuild.bad_change());
+    detail::refuse_change(queue, state(), changes, rebuild.bad_change());
   rebuild.commit();
 }
 
 std::int64_t MaterialMap::update_by(Queue const& queue,
                                     std::function<void(detail::ChangeLinks const&)> const& propose) {
   detail::Region const region("trowel::materials::update");
-  detail::MapRebuild rebuild(queue, *state_, cell_count(), true);
+  detail::MapRebuild rebuild(queue, state(), cell_count(), true);
   for (std::int64_t capacity = cell_count() / 64;; capacity = rebuild.proposed_changes()) {
     detail::require_within_slot_limit("changes", capacity);
     detail::ChangeLinks const chains = rebuild.start_changes(capacity);
     propose(chains);
-    rebuild.plan({{}, nullptr, chains}, detail::most_partials_after(*state_, chains.capacity));
+    // A CPU knows at once that nothing changes. A GPU would have to wait twice.
+    if (!detail::on_gpu && *chains.proposed == 0) break;
+    rebuild.plan({{}, nullptr, chains}, detail::most_partials_after(state(), chains.capacity));
     if (rebuild.proposed_changes() <= static_cast<std::int64_t>(chains.capacity)) break;
   }
   if (rebuild.proposed_changes() == 0) {
@@ -139,7 +140,7 @@ void MaterialMap::assign(Queue const& queue, CsrArrays const& composition) {
                     composition.rows(), cell_count()));
   }
   detail::require_valid_rows(queue, composition, material_count());
-  detail::rebuild_anew(queue, *state_, cell_count(), {composition});
+  detail::rebuild_anew(queue, state(), cell_count(), {composition});
 }
 
 void MaterialMap::renumber(Queue const& queue, Span<int const> const& old_to_new, std::int64_t new_cells) {
@@ -153,7 +154,7 @@ void MaterialMap::renumber(Queue const& queue, Span<int const> const& old_to_new
   fill(queue, {{new_to_old, -1}});
   detail::require_cell_numbers(queue, "old_to_new", old_to_new, static_cast<int>(new_cells),
                                new_to_old.data());
-  detail::rebuild_anew(queue, *state_, static_cast<int>(new_cells), {{}, new_to_old.data()});
+  detail::rebuild_anew(queue, state(), static_cast<int>(new_cells), {{}, new_to_old.data()});
 }
 
 void MaterialMap::remesh(Queue const& queue, Span<int const> const& new_to_old) {
@@ -161,9 +162,9 @@ void MaterialMap::remesh(Queue const& queue, Span<int const> const& new_to_old) 
   detail::require_within_slot_limit("cells", new_cells);
   detail::require_cell_numbers(queue, "new_to_old", new_to_old, cell_count(), nullptr);
   std::int64_t slots = 0;
-  detail::launch_reduce(queue, new_cells, detail::CountCopiedSlotsKernel{state_->index(), new_to_old.data()},
+  detail::launch_reduce(queue, new_cells, detail::CountCopiedSlotsKernel{state().index(), new_to_old.data()},
                         slots);
   detail::require_within_slot_limit("slots", slots);
-  detail::rebuild_anew(queue, *state_, static_cast<int>(new_cells), {{}, new_to_old.data()});
+  detail::rebuild_anew(queue, state(), static_cast<int>(new_cells), {{}, new_to_old.data()});
 }
 }  // namespace trowel

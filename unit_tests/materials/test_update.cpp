@@ -271,6 +271,11 @@ TEST(MaterialUpdate, outdates_ranges) {
   expect_refusal([&] { for_each(queue, "test::late", cells, IncrementCell{field.view()}); },
                  {"test::late", "outdated"});
   expect_refusal([&] { fill(queue, list, field, 1); }, {"outdated"});
+
+  CellRange const orphan = MaterialMap(queue, 2, flat_environments(2)).cells();
+  MaterialMap const heir = std::move(map), successor(queue, 2, flat_environments(2));
+  expect_refusal([&] { for_each(queue, "test::late", orphan, IncrementCell{field.view()}); }, {"gone"});
+  expect_refusal<Error>([&] { map.cells(); }, {"moved from"});  // NOLINT(bugprone-use-after-move)
 }
 
 TEST(MaterialUpdateDeathTest, an_outdated_view_aborts_in_a_debug_build) {

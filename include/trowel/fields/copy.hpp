@@ -38,8 +38,10 @@ class CopyItem {
 /// Copies each source to its destination, element by element and bit for bit.
 ///
 /// One launch copies about 110 contiguous pairs. Where destinations overlap, the later item wins, at the
-/// price of a launch. Allocates no View, and does not wait. \throws InvalidArgument if a destination overlaps
-/// any item's source, or an update of a map has made the extents of a pair differ; nothing is then written.
+/// price of a launch. Allocates no View, and does not wait.
+///
+/// \throws InvalidArgument if a destination overlaps any item's source, or an update of a map has made the
+/// extents of a pair differ; nothing is then written.
 void copy(Queue const& queue, std::initializer_list<CopyItem> items);
 void copy(Queue const& queue, std::vector<CopyItem> const& items);
 }  // namespace trowel

@@ -43,8 +43,7 @@ void fill(Queue const& queue, std::vector<FillItem> const& items);
 
 /// Fills only the group's entities: all elements of a View whose first index is in the group, and all values
 /// of a material Field in the group's cells. One launch fills about 40 arrays. Neither allocates nor waits.
-/// \throws InvalidArgument if an array's first extent, or a field's number of cells, is not the group's
-/// extent.
+/// \throws InvalidArgument if an array's first extent, or a field's number of cells, is not the group's.
 void fill(Queue const& queue, Group const& group, std::initializer_list<FillItem> items);
 void fill(Queue const& queue, Group const& group, std::vector<FillItem> const& items);
 }  // namespace trowel

@@ -10,6 +10,10 @@ namespace trowel {
 ///
 /// It is indexed by a Slot, or for the cell's own value by a MixedCell or a cell's number. With `T*` for
 /// `Data`, a component follows.
+///
+/// A field of environments only takes the slots of environments, never those of materials: go from a
+/// material's slot `s` to `cell.find_environment(s.environment())`. Debug builds abort on a slot that the
+/// field lacks.
 template <class Data>
 class FieldView {
  public:

@@ -72,7 +72,8 @@ class MaterialMap {
   SlotList material(std::string const& name) const { return material(material_id(name)); }
 
   /// A field whose values all start at `initial`, as will those of constituents that enter a cell later.
-  /// With `Level::environment` it has no values for materials. Allocates, and waits for the default queue.
+  /// With `Level::environment` it has no values for materials. Allocates, and runs on and waits for
+  /// the queue that last made or changed the map.
   template <class T, class Value = T>
   Field<T> make_field(std::string const& label, Value const& initial = {}, Level finest = Level::material) {
     static_assert(!std::is_pointer_v<T>,
@@ -87,21 +88,23 @@ class MaterialMap {
     return add_field<T*>(label, components, initial, finest);
   }
 
-  // The next five calls change the composition. They outdate all ranges and views, and move every field:
-  // - A material or environment that stays in a cell keeps its value. One that enters gets the initial value.
-  // - Where a slot comes to be shared, the material's value prevails over the environment's, and that over
-  // the
-  //   cell's. Otherwise the cell keeps its value.
-  // If they throw, the map and its fields are unchanged.
-
-  /// Waits for `queue` once, and returns with the move enqueued. Allocates only where storage must grow.
+  /// Changes the composition, outdates all ranges and views, and moves every field by one rule:
+  /// - A material or environment that stays in a cell keeps its value. One that enters gets the initial one.
+  /// - In a slot that comes to be shared, the material prevails over the environment, and that over the cell.
+  ///   Otherwise a cell keeps its value, also when it turns mixed or empty.
+  ///
+  /// Waits for `queue` once, and returns with the move enqueued. Allocates only where storage must grow. If
+  /// it throws, the map and its fields are unchanged. The next four calls keep the same rule and promise.
+  ///
   /// \throws InvalidArgument if a cell or material is out of range, a pair is listed twice, or a material
   /// enters a cell that holds it or leaves one that does not.
   void update(Queue const& queue, MaterialChanges const& changes);
 
-  /// Makes each cell hold the materials for which `holds(MixedCell, int material)` is true, and returns how
-  /// many entered or left. The predicate runs in a kernel, for every cell and material, and sees the map and
-  /// its fields as they were. Waits and allocates as update() does; when storage grows, it may run twice.
+  /// Makes each cell hold the materials for which `holds(MixedCell, int material)` is true. Returns how many
+  /// entered or left, and outdates views even if none did. Waits and allocates as update() does.
+  ///
+  /// The predicate runs in a kernel, for every cell and material, and sees the map and its fields as they
+  /// were. It must not write: when storage grows, it runs twice.
   template <class Predicate>
   std::int64_t update_where(Queue const& queue, Predicate const& holds) {
     return update_by(queue, [&](detail::ChangeLinks const& links) {
@@ -111,17 +114,20 @@ class MaterialMap {
   }
 
   /// Replaces the composition. Waits for `queue`, and allocates.
+  ///
   /// \throws InvalidArgument as the constructor does, or if the rows are not one per cell.
   void assign(Queue const& queue, CsrArrays const& composition);
 
   /// Moves old cell c to number `old_to_new(c)` of `new_cells`, or drops it if that is -1. The other new
-  /// cells are empty and have the initial values. Waits for `queue`, and allocates. \throws InvalidArgument
-  /// unless there is one number per cell, each in range and none repeated.
+  /// cells are empty and have the initial values. Waits for `queue`, and allocates.
+  ///
+  /// \throws InvalidArgument unless there is one number per cell, each in range and none repeated.
   void renumber(Queue const& queue, Span<int const> const& old_to_new, std::int64_t new_cells);
 
   /// Makes new cell c a copy of old cell `new_to_old(c)`, or an empty cell if that is -1. An old cell may
-  /// have several copies, as when it is refined. Waits for `queue`, and allocates. \throws InvalidArgument if
-  /// a number is out of range.
+  /// have several copies, as when it is refined. Waits for `queue`, and allocates.
+  ///
+  /// \throws InvalidArgument if a number is out of range.
   void remesh(Queue const& queue, Span<int const> const& new_to_old);
 
   /// Each cell's materials by rising id, in new arrays, as the constructor takes them. Waits for `queue`.
@@ -147,6 +153,8 @@ class MaterialMap {
     return field;
   }
 
+  /// \throws Error if the map has been moved from.
+  detail::MapState& state() const;
   void attach(std::shared_ptr<detail::FieldStorage> const& field);
 
   std::shared_ptr<detail::MapState> state_;

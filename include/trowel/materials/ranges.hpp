@@ -78,8 +78,7 @@ class SlotList {
   int size_ = 0, pure_ = 0;
 };
 
-/// The slots of all environments, or of all materials, in their order in memory: the fastest way through
-/// them.
+/// The slots of all environments, or of all materials, in their order in memory, which is the fastest.
 /// `[]` gives a false Slot at the positions that hold none, and traversals skip those.
 class LevelRange {
  public:

@@ -9,7 +9,8 @@ struct SlotTags;
 /// The place, in every field of a map, of one environment's or material's value in one cell.
 ///
 /// The only environment of a cell has the cell's own slot, and the only material that a cell holds of an
-/// environment has that environment's slot. A failed look-up gives a slot that converts to false.
+/// environment has that environment's slot. A failed look-up gives a slot that converts to false, and must
+/// not index a field.
 class Slot {
  public:
   Slot() = default;

@@ -68,8 +68,9 @@ struct ReducedValue<Result, std::void_t<typename Result::reducer>> {
 }  // namespace detail
 
 /// Calls `function(MixedCell)` for each cell of a CellRange or CellSubset, or `function(Slot)` for each slot
-/// of a SlotList or LevelRange, in parallel. One launch; neither allocates nor waits. \throws InvalidArgument
-/// if an update has outdated `range`.
+/// of a SlotList or LevelRange, in parallel. One launch; neither allocates nor waits.
+///
+/// \throws InvalidArgument if an update has outdated `range`.
 template <class Range, class Function>
 void for_each(Queue const& queue, std::string const& label, Range const& range, Function const& function) {
   detail::require_current(range.stamp(), label);
@@ -79,6 +80,8 @@ void for_each(Queue const& queue, std::string const& label, Range const& range, 
 
 /// As for_each, with `function(item, partial)`. As in Kokkos::parallel_reduce, `result` is a scalar or a View
 /// to sum into, or a reducer such as Kokkos::Min; the call waits for `queue` if it refers to a scalar.
+///
+/// As there, the rounding of a floating-point sum depends on the number of threads.
 template <class Range, class Function, class Result>
 void reduce(Queue const& queue, std::string const& label, Range const& range, Function const& function,
             Result&& result) {

@@ -1,6 +1,6 @@
 #pragma once
-#include <fields/detail/stream_copy.hpp>
 #include <fields/detail/table.hpp>
+#include <trowel/core/detail/cache_hints.hpp>
 #include <trowel/core/detail/footprint.hpp>
 
 #include <algorithm>

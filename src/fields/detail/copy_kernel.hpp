@@ -1,6 +1,6 @@
 #pragma once
 #include <fields/detail/run_record.hpp>
-#include <fields/detail/stream_copy.hpp>
+#include <trowel/core/detail/cache_hints.hpp>
 
 namespace trowel::detail {
 struct CopyRecord : RunRecord<2> {

@@ -15,8 +15,7 @@ struct alignas(16) WideWord {
 inline constexpr int words_per_thread = 4;
 inline constexpr int words_per_tile = block_size * words_per_thread;
 
-/// The tiles of a contiguous array are counted from the start of a cache line, so that warps write whole
-/// lines.
+/// The tiles of a contiguous array count from the start of a cache line, so that warps write whole lines.
 inline constexpr int gpu_line_bytes = 128;
 
 KOKKOS_FORCEINLINE_FUNCTION int line_offset(char const* data) {

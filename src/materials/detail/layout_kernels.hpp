@@ -68,11 +68,13 @@ struct OffsetPartialsKernel {
   std::uint32_t *environment_offsets, *material_offsets;
   std::uint64_t* total;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t i, std::uint64_t& sum, bool is_final) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t i, std::uint64_t& sum, bool is_final) const {
     int const cell = static_cast<int>(i);
     std::uint64_t environments = 0, material_partials = 0;
     if (cell < cells && composition.is_unchanged(cell)) {
-      environments = composition.old.environment_slots(composition.old_cell(cell)).size();
+      // Whether a cell is mixed is hard to predict, so this takes no branch on it.
+      std::uint32_t const* const old = composition.old.environment_offsets + composition.old_cell(cell);
+      environments = ((old[1] - old[0]) & ~sole_environment_bit) + old[0] / sole_environment_bit;
       material_partials = composition.old.material_partials(composition.old_cell(cell)).size();
     } else if (cell < cells) {
       composition.for_each_material(cell, [&](int, int, bool is_first, bool is_last) {
@@ -82,11 +84,11 @@ struct OffsetPartialsKernel {
     }
     if (is_final) {
       environment_offsets[cell] =
-          (cells + static_cast<std::uint32_t>(sum)) | (environments == 1 ? sole_environment_bit : 0);
+          (cells + static_cast<std::uint32_t>(sum)) | (environments == 1) * sole_environment_bit;
       if (material_offsets) material_offsets[cell] = static_cast<std::uint32_t>(sum >> 32);
       if (cell == cells) *total = sum;
     }
-    sum += (environments > 1 ? environments : 0) + (material_partials << 32);
+    sum += environments - (environments == 1) + (material_partials << 32);
   }
 };
 
@@ -100,7 +102,7 @@ struct TagSlotsKernel {
   /// environments only, and is the first where the two cannot differ.
   int *origins, *environment_origins;
 
-  KOKKOS_FUNCTION void operator()(std::int64_t i) const {
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t i) const {
     int const cell = static_cast<int>(i), old_cell = composition.old_cell(cell);
     MapIndex const& old = composition.old;
     int environment_slot = next.environment_slots(cell).begin;

@@ -1,6 +1,8 @@
 #pragma once
 #include <materials/detail/catalogue.hpp>
 
+#include <list>
+
 namespace trowel::detail {
 template <class... T>
 std::size_t bytes_held(Span<T> const&... arrays) {
@@ -35,16 +37,32 @@ struct UpdateWorkspace {
   }
 };
 
+/// The number of a map's updates. It outlives the map and never counts back, so that a range that does too is
+/// found outdated.
+class UpdateCounter {
+ public:
+  UpdateCounter();
+  UpdateCounter(UpdateCounter const&) = delete;
+  UpdateCounter& operator=(UpdateCounter const&) = delete;
+  ~UpdateCounter();
+
+  std::uint32_t& value() const { return word_.front(); }
+
+ private:
+  mutable std::list<std::uint32_t> word_;
+};
+
 /// What a map and its fields share.
 struct MapState {
   MapState(Queue const& queue, std::vector<Environment> environments);
 
   MapIndex index(SlotLayout const& of) const;
   MapIndex index() const { return index(layout); }
-  MapStamp stamp() const { return {generation_on_device.data(), &generation, generation}; }
+  MapStamp stamp() const { return {generation_on_device.data(), &generation.value(), generation.value()}; }
   SlotList slot_list(Level level, int list) const;
   std::vector<std::shared_ptr<FieldStorage>> live_fields() const;
 
+  Queue last_queue;  ///< of the last change, and so of make_field
   MaterialCatalogue catalogue;
   Span<int> environment_of_material, list_of_environment;
 
@@ -54,7 +72,7 @@ struct MapState {
   /// Where each list's pure slots and its mixed ones begin; then the end of the last.
   std::vector<std::uint64_t> list_bounds;
 
-  std::uint32_t generation = 0;
+  UpdateCounter generation;
   Span<std::uint32_t> generation_on_device;
   std::vector<std::weak_ptr<FieldStorage>> fields;
 

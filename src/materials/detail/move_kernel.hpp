@@ -1,8 +1,10 @@
 // Moves all fields of a map to the next numbering of slots, whatever their types.
 #pragma once
+#include <trowel/core/math.hpp>
 #include <trowel/core/spaces.hpp>
 
 #include <cstdint>
+#include <cstring>
 
 namespace trowel::detail {
 template <class Unit>
@@ -27,29 +29,42 @@ struct FieldMove {
   char const *from, *initial;
   char *cells_to, *partials_to;
   std::int64_t slot_bytes;
-  int const* origins;
-  int slots;
 };
 
+/// Each thread takes a share of the cells, most of which stay put, and a share of the partials, which move.
 struct MoveFieldsKernel {
   static constexpr char const* label = "trowel::materials::move_fields";
-  static constexpr int most_fields = 60;
-  /// A CPU thread takes the fields one by one, over so many slots that their origins stay in cache.
-  static constexpr int slots_per_thread = on_gpu ? 1 : 2048;
-  int cells, count;
+  static constexpr int most_fields = 64;
+  int const* origins;
+  std::int64_t cells, slots, cells_per_thread, partials_per_thread;
+  int count;
   FieldMove fields[most_fields];
 
   KOKKOS_FUNCTION void operator()(std::int64_t thread) const {
-    std::int64_t const begin = thread * slots_per_thread;
-    for (int f = 0; f < count; ++f) {
-      FieldMove const field = fields[f];
-      for (std::int64_t slot = begin; slot < begin + slots_per_thread && slot < field.slots; ++slot) {
-        int const origin = field.origins[slot];
+    move(thread * cells_per_thread, math::min((thread + 1) * cells_per_thread, cells));
+    move(cells + thread * partials_per_thread, math::min(cells + (thread + 1) * partials_per_thread, slots));
+  }
+
+  /// Between two changes, the slots keep their order: a CPU moves them as one run.
+  KOKKOS_FORCEINLINE_FUNCTION void move(std::int64_t slot, std::int64_t end) const {
+    while (slot < end) {
+      std::int64_t const origin = origins[slot];
+      std::int64_t length = 1;
+      while (!on_gpu && origin >= 0 && slot + length < end && origins[slot + length] == origin + length)
+        ++length;
+      for (int f = 0; f < count; ++f) {
+        FieldMove const& field = fields[f];
         if (origin == slot && slot < cells && field.from == field.cells_to) continue;
-        copy_slot(slot < cells ? field.cells_to + slot * field.slot_bytes
-                               : field.partials_to + (slot - cells) * field.slot_bytes,
-                  origin < 0 ? field.initial : field.from + origin * field.slot_bytes, field.slot_bytes);
+        char* const to = slot < cells ? field.cells_to + slot * field.slot_bytes
+                                      : field.partials_to + (slot - cells) * field.slot_bytes;
+        char const* const from = origin < 0 ? field.initial : field.from + origin * field.slot_bytes;
+        if (length == 1) {
+          copy_slot(to, from, field.slot_bytes);
+        } else if (field.slot_bytes > 0) {
+          memcpy(to, from, length * field.slot_bytes);
+        }
       }
+      slot += length;
     }
   }
 };

@@ -1,6 +1,5 @@
 // Every change of a map is a rebuild: the slots are numbered anew from the next composition, beside the
-// present numbering, and the map changes only when the host has seen the result and has all the memory it
-// needs.
+// present numbering. The map changes only once the host has seen the result and has all the memory it needs.
 #pragma once
 #include <materials/detail/list_kernels.hpp>
 #include <materials/detail/map_state.hpp>

@@ -2,6 +2,9 @@
 #pragma once
 #include <trowel/core/detail/kokkos_compat.hpp>
 
+#include <cstdint>
+#include <cstring>
+
 #if defined(__SSE2__) && !TROWEL_DEVICE_PASS
 #include <emmintrin.h>
 #define TROWEL_STREAMING_STORES 1
@@ -43,5 +46,27 @@ KOKKOS_FORCEINLINE_FUNCTION void end_streaming() {
 #if TROWEL_STREAMING_STORES
   _mm_sfence();
 #endif
+}
+
+/// A launch that writes more than this leaves little in a CPU's caches, so it may as well write past them.
+inline constexpr std::int64_t streaming_bytes = std::int64_t{96} << 20;
+
+/// memcpy, which with `past_cache` streams all whole cache lines of a long target, and then ends streaming.
+KOKKOS_INLINE_FUNCTION void stream_copy(char* to, char const* from, std::int64_t bytes,
+                                        [[maybe_unused]] bool past_cache) {
+  std::int64_t done = 0;
+#if TROWEL_STREAMING_STORES
+  constexpr std::int64_t line = 64, least = 16 * line;
+  if (past_cache && bytes >= least) {
+    done = static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(to) % line);
+    memcpy(to, from, done);
+    for (std::int64_t const end = done + (bytes - done) / line * line; done < end; done += sizeof(__m128i)) {
+      _mm_stream_si128(reinterpret_cast<__m128i*>(to + done),
+                       _mm_loadu_si128(reinterpret_cast<__m128i const*>(from + done)));
+    }
+    end_streaming();
+  }
+#endif
+  memcpy(to + done, from + done, bytes - done);
 }
 }  // namespace trowel::detail

@@ -2,8 +2,10 @@
 #include "mixtures.hpp"
 
 namespace trowel::bench {
+constexpr int average_materials = 50;
+
 struct SetCompactDensity {
-  RandomMixtures mixtures;
+  Mixtures mixtures;
   FieldView<double> fraction, density;
 
   KOKKOS_FUNCTION void operator()(MixedCell cell) const {
@@ -31,12 +33,12 @@ using FullField = Kokkos::View<double**>;
 
 struct SetFullDensityKernel {
   static constexpr char const* label = "trowel::bench::set_full_density";
-  RandomMixtures mixtures;
+  Mixtures mixtures;
   FullField fraction, density;
 
   KOKKOS_FUNCTION void operator()(std::int64_t cell) const {
     Mixture const mixture = mixtures(cell);
-    for (int m = 0; m < RandomMixtures::materials; ++m) {
+    for (int m = 0; m < average_materials; ++m) {
       int const k = mixture.find(m);
       fraction(cell, m) = k < 0 ? 0 : mixture.fractions[k];
       density(cell, m) = k < 0 ? 0 : sample_value(cell, m);
@@ -51,7 +53,7 @@ struct FullAverageKernel {
 
   KOKKOS_FUNCTION void operator()(std::int64_t cell) const {
     double sum = 0;
-    for (int m = 0; m < RandomMixtures::materials; ++m) {
+    for (int m = 0; m < average_materials; ++m) {
       // Each back end's faster form: a GPU spares the absent densities, and a CPU vectorises.
       if (!detail::on_gpu || fraction(cell, m) > 0) sum += fraction(cell, m) * density(cell, m);
     }
@@ -60,7 +62,7 @@ struct FullAverageKernel {
 };
 
 namespace {
-void require_right_means(Queue const& queue, RandomMixtures const& mixtures, Span<double> const& mean) {
+void require_right_means(Queue const& queue, Mixtures const& mixtures, Span<double> const& mean) {
   constexpr std::int64_t sample = 20'000;
   for (std::int64_t first : {std::int64_t{0}, mixtures.cells / 2, mixtures.cells - sample}) {
     std::vector<double> expected(sample);
@@ -77,7 +79,7 @@ void require_right_means(Queue const& queue, RandomMixtures const& mixtures, Spa
 
 /// Bytes: 16 for each material present, and per cell 8 of result and 4 of index.
 Job compact_average(Queue const& queue, std::int64_t cells) {
-  RandomMixtures const mixtures{cells};
+  Mixtures const mixtures{Mixtures::random, cells};
   auto const map = make_map(queue, mixtures);
   auto const fraction = map->make_field<double>("fraction"), density = map->make_field<double>("density");
   for_each(queue, "trowel::bench::set_density", map->cells(),
@@ -93,9 +95,9 @@ Job compact_average(Queue const& queue, std::int64_t cells) {
 }
 
 Job full_average(Queue const& queue, std::int64_t cells) {
-  RandomMixtures const mixtures{cells};
-  auto const fraction = allocate_view<FullField>(queue, "fraction", cells, RandomMixtures::materials);
-  auto const density = allocate_view<FullField>(queue, "density", cells, RandomMixtures::materials);
+  Mixtures const mixtures{Mixtures::random, cells};
+  auto const fraction = allocate_view<FullField>(queue, "fraction", cells, average_materials);
+  auto const density = allocate_view<FullField>(queue, "density", cells, average_materials);
   detail::launch(queue, cells, SetFullDensityKernel{mixtures, fraction, density});
   auto const mean = allocate<double>(queue, "trowel::bench::mean", cells);
   auto const call = [=] { detail::launch(queue, cells, FullAverageKernel{fraction, density, mean.data()}); };
@@ -108,7 +110,7 @@ Registration const average_benchmarks([] {
   std::int64_t const cells = detail::on_gpu ? 10'000'000 : 1'000'000;
   add("materials/cell_average/trowel", cells, compact_average);
   add("materials/cell_average/full", cells, full_average);
-  add("materials/cell_average/trowel", 40'000'000, compact_average);
+  add("materials/cell_average/trowel", detail::on_gpu ? 40'000'000 : 10'000'000, compact_average);
 });
 }  // namespace
 }  // namespace trowel::bench

@@ -2,8 +2,7 @@ trowel_add_benchmarks(fem bench_fem.cpp)
 
 # The peer Sacado is LGPL: its headers are read from its source package, by the benchmarks alone.
 set(sacado_dir "${TROWEL_DEPS_DIR}/sacado")
-file(STRINGS "${trowel_kokkos_config_header}" is_kokkos_3 REGEX "^#define KOKKOS_VERSION 3")
-if(IS_DIRECTORY "${sacado_dir}" AND is_kokkos_3)
+if(IS_DIRECTORY "${sacado_dir}" AND TROWEL_KOKKOS_VERSION LESS 40000)
   file(CONFIGURE OUTPUT sacado/Sacado_config.h CONTENT [[
 #define HAS_C99_TR1_CMATH
 #define HAVE_SACADO_CXX11

@@ -68,6 +68,7 @@ function(trowel_build_kokkos backend)
     set(CMAKE_CXX_STANDARD 17)
   endif()
   set(CMAKE_POLICY_VERSION_MINIMUM 3.10)
+  set(CMAKE_UNITY_BUILD OFF)  # Kokkos's sources do not compile as one.
   add_subdirectory("${source}" "${PROJECT_BINARY_DIR}/kokkos")
   trowel_mark_as_system(kokkoscore kokkoscontainers)
 endfunction()

@@ -15,9 +15,8 @@ class StrideSums {
     if (place != axes_ + rank_ && place->stride == axis.stride) {
       place->extent += axis.extent - 1;
     } else {
-      std::copy_backward(place, axes_ + rank_, axes_ + rank_ + 1);
-      *place = axis;
-      ++rank_;
+      ByteAxis carried = axis;
+      for (++rank_; place != axes_ + rank_; ++place) std::swap(*place, carried);
     }
   }
 
@@ -43,7 +42,7 @@ class StrideSums {
   }
 
   int rank_ = 0;
-  ByteAxis axes_[2 * max_view_rank];
+  ByteAxis axes_[2 * max_view_rank] = {};
 };
 }  // namespace
 

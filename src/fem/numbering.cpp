@@ -65,7 +65,8 @@ template <int N>
 EntityTable<N> shared_entities(Mesh const& mesh, int order) {
   return {mesh.node_count(), [&](auto const& add) {
             for (ElementBlock const& block : mesh.cells()) {
-              auto const& corners = Element::of_geometry(block.type).corners();
+              Element const geometry = Element::of_geometry(block.type);
+              auto const& corners = geometry.corners();
               auto const& parts = N == 2 ? corners.edges : corners.facets;
               if (order == 1 || parts[0].size() != N) continue;
               for_each_element(block, [&](int, int const* vertices) {

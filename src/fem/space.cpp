@@ -99,7 +99,8 @@ std::vector<std::pair<int, unsigned>> parts_in(Mesh const& mesh, Region const& r
   auto facet = facets.begin();
   int first = 0;
   for (ElementBlock const& block : mesh.cells()) {
-    basis::ReferenceCell const& cell = detail::Element::of_geometry(block.type).corners();
+    auto const geometry = detail::Element::of_geometry(block.type);
+    basis::ReferenceCell const& cell = geometry.corners();
     for (; facet != facets.end() && facet->cell < first + block.size(); ++facet)
       add(facet->cell, cell.facets[facet->side]);
     if (!edges.empty()) {

@@ -40,7 +40,8 @@ TEST(Memory, an_impossible_allocation_names_its_label) {
   Queue const queue;
   expect_refusal<OutOfMemory>([&] { allocate<double>(queue, "test::wraps_around", std::size_t{1} << 61); },
                               {"test::wraps_around"});
-  expect_refusal([&] { allocate<double>(queue, "test::negative", -3); }, {"test::negative", "-3"});
+  expect_refusal([&] { allocate<double>(queue, "test::negative", static_cast<std::size_t>(-3)); },
+                 {"test::negative", "-3"});
 #ifndef __SANITIZE_ADDRESS__  // The sanitizer ends the program instead of failing the allocation.
   expect_refusal<OutOfMemory>([&] { allocate<double>(queue, "test::huge", std::size_t{1} << 50); },
                               {"test::huge", "9007199254740992 bytes"});

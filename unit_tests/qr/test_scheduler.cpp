@@ -192,6 +192,7 @@ TEST(QrFrontTree, a_front_holds_the_columns_that_elimination_on_sets_gives) {
     FrontTree const tree = grow_tree({transposed(transposed(a)), transposed(a)}, identity_order(a.cols), 1e9);
 
     std::vector<std::set<int>> rows;
+    rows.reserve(a.rows + a.cols);
     for (int i = 0; i < a.rows; ++i) rows.emplace_back(row_of(a, i).first, row_of(a, i).last);
     for (Front const& front : tree.fronts) {
       std::set<int> expected;

@@ -191,5 +191,16 @@ TEST_F(ScatterValues, sums_have_the_documented_bits) {
   EXPECT_EQ(download(listed),
             (std::vector<double>{0.1 + many.back(), documented_sum(0.2, {many.begin(), many.end() - 1})}));
 }
+
+TEST_F(ScatterValues, a_run_too_long_for_the_cache_is_copied_whole_and_no_further) {
+  int const count = detail::streaming_bytes / sizeof(double) + 5;
+  auto const x = random.reals(count + 2);
+  std::vector<double> expected(count + 2, -7);
+  auto const y = upload(expected);
+  ScatterPlan(queue, IndexSet(x.size(), Stride(2, 1, count)), IndexSet(y.size(), Stride(1, 1, count)))
+      .forward(queue, upload(x), y);
+  std::copy_n(x.begin() + 2, count, expected.begin() + 1);
+  EXPECT_TRUE(download(y) == expected);
+}
 }  // namespace
 }  // namespace trowel::test

@@ -1,17 +1,9 @@
 // The loop order of a CPU: a share is a range of consecutive rows.
 #pragma once
+#include <trowel/core/detail/cache_hints.hpp>
 #include <trowel/scatter/detail/plane.hpp>
 
-#include <cstring>
-
 namespace trowel::detail::scatter {
-/// Into the second-level cache, which can await more lines at once than the first.
-KOKKOS_FORCEINLINE_FUNCTION void prefetch([[maybe_unused]] void const* address) {
-#if !TROWEL_DEVICE_PASS
-  __builtin_prefetch(address, 0, 2);
-#endif
-}
-
 /// `count` adjacent scalars.
 template <class T, class Operation>
 KOKKOS_FORCEINLINE_FUNCTION void move_scalars(Plane<T, Operation> const& plane, IndexPair pair,
@@ -22,12 +14,15 @@ KOKKOS_FORCEINLINE_FUNCTION void move_scalars(Plane<T, Operation> const& plane, 
   for (std::int64_t i = 0; i < count; ++i) targets[i] = plane.combine(targets[i], values[i]);
 }
 
-/// `count` adjacent entries. The C library's copy writes large arrays without reading them first.
+/// `count` adjacent entries. The C library would judge by one thread's share whether to write past the cache.
 template <class T, class Operation>
 KOKKOS_FORCEINLINE_FUNCTION void move_entries(Plane<T, Operation> const& plane, IndexPair pair,
                                               std::int64_t count) {
   if constexpr (std::is_same_v<Operation, Insert> && std::is_trivially_copyable_v<T>) {
-    memcpy(plane.targets(pair.target), plane.values(pair.source), count * plane.width * sizeof(T));
+    std::int64_t const entry_bytes = plane.width * sizeof(T);
+    stream_copy(reinterpret_cast<char*>(plane.targets(pair.target)),
+                reinterpret_cast<char const*>(plane.values(pair.source)), count * entry_bytes,
+                plane.pairs.count * entry_bytes > streaming_bytes);
   } else {
     move_scalars(plane, pair, count * plane.width);
   }
@@ -44,7 +39,7 @@ KOKKOS_FORCEINLINE_FUNCTION void move_pairs(Plane<T, Operation> const& plane, Pa
       *target = plane.combine(*target, *plane.values(pair.source));
     };
     for (std::int64_t const last = math::min(end, limit - ScatterShape::scalar_lead); begin < last; ++begin) {
-      prefetch(plane.values(pair_at(begin + ScatterShape::scalar_lead).source));
+      prefetch_ahead(plane.values(pair_at(begin + ScatterShape::scalar_lead).source), 0);
       move(pair_at(begin));
     }
     for (; begin < end; ++begin) move(pair_at(begin));
@@ -52,10 +47,10 @@ KOKKOS_FORCEINLINE_FUNCTION void move_pairs(Plane<T, Operation> const& plane, Pa
   }
   for (; begin < end; ++begin) {
     IndexPair const later = pair_at(math::min(begin + ScatterShape::entry_lead, limit - 1));
-    prefetch(plane.values(later.source));
-    prefetch(plane.values(later.source) + plane.width - 1);
-    prefetch(plane.targets(later.target));
-    prefetch(plane.targets(later.target) + plane.width - 1);
+    prefetch_ahead(plane.values(later.source), 0);
+    prefetch_ahead(plane.values(later.source) + plane.width - 1, 0);
+    prefetch_ahead(plane.targets(later.target), 0);
+    prefetch_ahead(plane.targets(later.target) + plane.width - 1, 0);
     move_scalars(plane, pair_at(begin), plane.width);
   }
 }

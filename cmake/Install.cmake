@@ -17,3 +17,9 @@ write_basic_package_version_file(TrowelConfigVersion.cmake COMPATIBILITY AnyNewe
 install(FILES "${PROJECT_BINARY_DIR}/TrowelConfig.cmake" "${PROJECT_BINARY_DIR}/TrowelConfigVersion.cmake"
               cmake/KokkosIdentity.cmake
         DESTINATION ${trowel_package_dir})
+
+if(PROJECT_IS_TOP_LEVEL)
+  string(TOLOWER "trowel-${PROJECT_VERSION}-${TROWEL_BACKEND}-${CMAKE_SYSTEM_PROCESSOR}" CPACK_PACKAGE_FILE_NAME)
+  set(CPACK_GENERATOR TGZ)
+  include(CPack)
+endif()

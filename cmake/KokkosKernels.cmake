@@ -18,6 +18,8 @@ function(trowel_build_kokkos_kernels source)
   set(BUILD_TESTING OFF)
   add_subdirectory("${source}" "${PROJECT_BINARY_DIR}/kokkos-kernels")
   target_compile_features(kokkoskernels PUBLIC cxx_std_17)
+  # The BLAS wrappers of version 3.4 also call LAPACK, which only some BLAS libraries hold.
+  target_link_libraries(kokkoskernels PUBLIC ${TROWEL_LAPACK_LIBRARIES})
   trowel_mark_as_system(kokkoskernels)
 endfunction()
 

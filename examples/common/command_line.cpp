@@ -4,8 +4,17 @@
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
 
 namespace trowel::examples {
+void flush_output() {
+  int const error = std::fflush(stdout) != 0 ? errno : std::ferror(stdout) != 0 ? EIO : 0;
+  if (error != 0)
+    throw std::system_error(error, std::generic_category(), "standard output: cannot be written");
+}
+
 CommandLine::CommandLine(std::string const& program, std::string const& description)
     : app_(std::make_unique<CLI::App>(description, program)),
       // Kokkos 3.4 warns on standard output, which belongs to the report.
@@ -33,7 +42,7 @@ void CommandLine::add(std::string const& name, Target target, std::string const&
       target);
 }
 
-std::optional<int> CommandLine::parse(int argc, char** argv) {
+std::optional<Outcome> CommandLine::parse(int argc, char** argv) {
   std::vector<char const*> own;
   for (int i = 0; i < argc; ++i) {
     if (std::string_view(argv[i]).rfind("--kokkos-", 0) == 0) {
@@ -46,15 +55,23 @@ std::optional<int> CommandLine::parse(int argc, char** argv) {
     app_->parse(static_cast<int>(own.size()), own.data());
     return std::nullopt;
   } catch (CLI::Success const& help) {
-    return app_->exit(help);
+    int const status = app_->exit(help);
+    try {
+      flush_output();
+    } catch (std::system_error const& error) {
+      return Outcome{bad_input_status, error.what()};
+    }
+    return Outcome{status};
   } catch (CLI::ParseError const& error) {
-    return refuse(error.what());
+    return Outcome{bad_input_status, error.what()};
   }
 }
 
 int CommandLine::refuse(std::string message) const {
   std::replace(message.begin(), message.end(), '\n', ' ');
-  fmt::print(stderr, "{}: {}\n", app_->get_name(), message);
-  return 2;
+  // fmt::print would throw if standard error is full too.
+  std::string const line = fmt::format("{}: {}\n", app_->get_name(), message);
+  std::fwrite(line.data(), 1, line.size(), stderr);
+  return bad_input_status;
 }
 }  // namespace trowel::examples

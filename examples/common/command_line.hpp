@@ -11,6 +11,18 @@ class App;
 }
 
 namespace trowel::examples {
+constexpr int bad_input_status = 2;
+
+/// How a program ends: with an exit status, and after a failure with a line for standard error.
+struct Outcome {
+  int status = 0;
+  std::optional<std::string> failure = {};
+};
+
+/// Writes what standard output still holds, where exit() would keep quiet about a full disk.
+/// \throws std::system_error if anything that was printed there is lost.
+void flush_output();
+
 /// A program's arguments. Keeps CLI11, which is slow to compile, in one source file.
 class CommandLine {
  public:
@@ -23,8 +35,8 @@ class CommandLine {
   /// A `name` with dashes is an option, or a flag if `target` is a bool; without, it is positional.
   void add(std::string const& name, Target target, std::string const& help);
 
-  /// Returns the exit status if the program is to end: after --help, or after reporting a bad argument.
-  std::optional<int> parse(int argc, char** argv);
+  /// Returns an outcome if the program is to end: after --help, or for a bad argument.
+  std::optional<Outcome> parse(int argc, char** argv);
 
   /// Prints "program: message" on standard error as one line, and returns the exit status for bad input.
   int refuse(std::string message) const;
@@ -32,7 +44,7 @@ class CommandLine {
   bool json() const { return json_; }
 
   /// The program's name and the --kokkos-... flags.
-  std::vector<std::string> const& kokkos_arguments() const { return kokkos_arguments_; }
+  std::vector<std::string>& kokkos_arguments() { return kokkos_arguments_; }
 
  private:
   std::unique_ptr<CLI::App> app_;

@@ -3,6 +3,12 @@
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
 
+#ifdef TROWEL_HAS_MPI
+#include <common/launched_ranks.hpp>
+#include <harness/ranks.hpp>
+#endif
+
+#include <cstdio>
 #include <optional>
 
 namespace trowel::bench {
@@ -70,7 +76,20 @@ void require_error_within(double error, double tolerance) {
   if (!(error <= tolerance)) throw Error(fmt::format("wrong result: error {} exceeds {}", error, tolerance));
 }
 
+// The module distributed defines this, as 0 or 1.
+#ifdef TROWEL_HAS_MPI
+namespace {
+Communicator launched_communicator;
+}
+Communicator const& all_ranks() { return launched_communicator; }
+#endif
+
 int run(int argc, char** argv) {
+#ifdef TROWEL_HAS_MPI
+  examples::LaunchedRanks const launched;
+  launched_communicator = launched.communicator();
+  if (all_ranks().rank() > 0 && !std::freopen("/dev/null", "w", stdout)) return 2;
+#endif
   benchmark::Initialize(&argc, argv);
   // Kokkos 3.4 warns on standard output, which belongs to the report.
   std::string quiet = "--kokkos-disable-warnings";

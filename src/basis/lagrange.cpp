@@ -27,9 +27,9 @@ Matrix tabulate_lagrange(char const* name, std::vector<double> const& nodes,
   Matrix table(static_cast<int>(points.size()), checked_node_count(name, nodes));
   for (int i = 0; i < table.rows(); ++i) {
     long double const x = points[i];
-    for (int j = 0; j < table.columns(); ++j) {
+    for (int j = 0; j < table.cols(); ++j) {
       long double value = 1, slope = 0;
-      for (int k = 0; k < table.columns(); ++k) {
+      for (int k = 0; k < table.cols(); ++k) {
         if (k == j) continue;
         long double const distance = static_cast<long double>(nodes[j]) - nodes[k];
         slope = (slope * (x - nodes[k]) + value) / distance;
@@ -57,7 +57,7 @@ Matrix mass_matrix(std::vector<double> const& nodes) {
   Matrix const values = interpolation_matrix(nodes, rule.points);
   Matrix weighted = values;
   for (int q = 0; q < values.rows(); ++q) {
-    for (int j = 0; j < values.columns(); ++j) weighted(q, j) *= rule.weights[q];
+    for (int j = 0; j < values.cols(); ++j) weighted(q, j) *= rule.weights[q];
   }
   return transpose(values) * weighted;
 }

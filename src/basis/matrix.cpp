@@ -8,23 +8,23 @@
 #include <limits>
 
 namespace trowel::basis {
-Matrix::Matrix(int rows, int columns) : rows_(rows), columns_(columns) {
-  if (rows < 0 || columns < 0) {
-    throw InvalidArgument(fmt::format("trowel::basis::Matrix: got the extents {} x {}", rows, columns));
+Matrix::Matrix(int rows, int cols) : rows_(rows), cols_(cols) {
+  if (rows < 0 || cols < 0) {
+    throw InvalidArgument(fmt::format("trowel::basis::Matrix: got the extents {} x {}", rows, cols));
   }
-  values_.resize(static_cast<std::size_t>(rows) * columns);
+  values_.resize(static_cast<std::size_t>(rows) * cols);
 }
 
 Matrix operator*(Matrix const& a, Matrix const& b) {
-  if (a.columns() != b.rows()) {
+  if (a.cols() != b.rows()) {
     throw InvalidArgument(fmt::format("trowel::basis::Matrix: cannot multiply {} x {} by {} x {}", a.rows(),
-                                      a.columns(), b.rows(), b.columns()));
+                                      a.cols(), b.rows(), b.cols()));
   }
-  Matrix product(a.rows(), b.columns());
+  Matrix product(a.rows(), b.cols());
   for (int i = 0; i < a.rows(); ++i) {
-    for (int j = 0; j < b.columns(); ++j) {
+    for (int j = 0; j < b.cols(); ++j) {
       long double sum = 0;
-      for (int k = 0; k < a.columns(); ++k) sum += static_cast<long double>(a(i, k)) * b(k, j);
+      for (int k = 0; k < a.cols(); ++k) sum += static_cast<long double>(a(i, k)) * b(k, j);
       product(i, j) = static_cast<double>(sum);
     }
   }
@@ -32,9 +32,9 @@ Matrix operator*(Matrix const& a, Matrix const& b) {
 }
 
 Matrix transpose(Matrix const& a) {
-  Matrix transposed(a.columns(), a.rows());
+  Matrix transposed(a.cols(), a.rows());
   for (int i = 0; i < a.rows(); ++i) {
-    for (int j = 0; j < a.columns(); ++j) transposed(j, i) = a(i, j);
+    for (int j = 0; j < a.cols(); ++j) transposed(j, i) = a(i, j);
   }
   return transposed;
 }
@@ -42,8 +42,8 @@ Matrix transpose(Matrix const& a) {
 // Gauss-Jordan elimination of [a | I], with partial pivoting.
 Matrix inverse(Matrix const& a) {
   int const n = a.rows();
-  if (a.columns() != n) {
-    throw InvalidArgument(fmt::format("trowel::basis::inverse: {} x {} is not square", n, a.columns()));
+  if (a.cols() != n) {
+    throw InvalidArgument(fmt::format("trowel::basis::inverse: {} x {} is not square", n, a.cols()));
   }
   std::vector<std::vector<long double>> rows(n, std::vector<long double>(2 * static_cast<std::size_t>(n)));
   double largest = 0;

@@ -1,4 +1,4 @@
-trowel_add_module(core error.cpp footprint.cpp memory.cpp output_file.cpp queue.cpp sort.cpp)
+trowel_add_module(core error.cpp footprint.cpp host_pages.cpp machine.cpp memory.cpp output_file.cpp queue.cpp sort.cpp)
 target_include_directories(trowel_core PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>"
                                               $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(trowel_core PUBLIC Kokkos::kokkos fmt::fmt)

@@ -37,17 +37,25 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
 
 OutputFile::~OutputFile() { discard(); }
 
+void OutputFile::check_writable(std::string const& path) {
+  std::error_code missing;
+  if (!std::filesystem::is_other(path, missing)) OutputFile const trial(path);
+}
+
 void OutputFile::write(void const* data, std::size_t bytes) {
   if (!file_) fail(EBADF);
   if (bytes > 0 && std::fwrite(data, 1, bytes, file_) != bytes) fail(errno);
 }
 
-void OutputFile::commit() {
+void OutputFile::flush() {
   if (!file_) fail(EBADF);
-  bool const is_staged = !temporary_.empty();
-  if (std::fflush(file_) != 0 || (is_staged && fsync(fileno(file_)) != 0)) fail(errno);
+  if (std::fflush(file_) != 0 || (!temporary_.empty() && fsync(fileno(file_)) != 0)) fail(errno);
+}
+
+void OutputFile::commit() {
+  flush();
   if (std::fclose(std::exchange(file_, nullptr)) != 0) fail(errno);
-  if (is_staged && std::rename(temporary_.c_str(), target_.c_str()) != 0) fail(errno);
+  if (!temporary_.empty() && std::rename(temporary_.c_str(), target_.c_str()) != 0) fail(errno);
   temporary_.clear();
 }
 

@@ -64,7 +64,7 @@ void refuse_copy_extents(ArrayBytes const& source, std::string const& source_lab
 
 class CopyBatch {
  public:
-  static void copy_all(Queue const& queue, CopyItem const* items, std::size_t count) {
+  static void require_valid(CopyItem const* items, std::size_t count) {
     std::vector<Footprint> sources;
     sources.reserve(count);
     for (std::size_t i = 0; i < count; ++i) sources.emplace_back(items[i].source_.array());
@@ -77,12 +77,14 @@ class CopyBatch {
       }
       index.require_apart(Footprint(destination), i);
     }
+  }
 
+  static void copy_all(Queue const& queue, CopyItem const* items, std::size_t count) {
     ItemBatch<FusedCopyKernel> batch(queue);
     for (std::size_t i = 0; i < count; ++i) {
-      if (sources[i].empty()) continue;
       ArrayBytes const source = items[i].source_.array(), destination = items[i].destination_.array();
       Footprint const from(source, source, destination), to(destination, source, destination);
+      if (from.empty()) continue;
       CopyRecord const record{{0, to.rank}};
       std::uint64_t* const words = batch.start(to, record.runs_end(), record.rank);
       record.write(words, CopyRecord::source, from);
@@ -92,13 +94,19 @@ class CopyBatch {
     batch.launch();
   }
 };
+
+void copy_unchecked(Queue const& queue, std::vector<CopyItem> const& items) {
+  CopyBatch::copy_all(queue, items.data(), items.size());
+}
 }  // namespace detail
 
 void copy(Queue const& queue, std::initializer_list<CopyItem> items) {
+  detail::CopyBatch::require_valid(items.begin(), items.size());
   detail::CopyBatch::copy_all(queue, items.begin(), items.size());
 }
 
 void copy(Queue const& queue, std::vector<CopyItem> const& items) {
-  detail::CopyBatch::copy_all(queue, items.data(), items.size());
+  detail::CopyBatch::require_valid(items.data(), items.size());
+  detail::copy_unchecked(queue, items);
 }
 }  // namespace trowel

@@ -1,8 +1,16 @@
 #include <fields/arena.hpp>
+#include <trowel/core/detail/launch.hpp>
 
+#include <cstdlib>
 #include <limits>
 
 namespace trowel::test {
+struct SumBytesKernel {
+  char const* bytes;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t i, std::int64_t& sum) const { sum += bytes[i]; }
+};
+
 namespace {
 template <class T>
 void expect_fills_at_any_alignment(Queue const& queue) {
@@ -41,6 +49,24 @@ TEST(Fill, sets_more_than_a_cache_holds) {
   auto const seen = to_host(queue, values);
   EXPECT_TRUE(std::all_of(seen.begin(), seen.end(),
                           [&](auto const& v) { return std::memcmp(&v, &value, 255) == 0; }));
+}
+
+TEST(Fill, sets_more_bytes_than_32_bits_count) {
+  if (!detail::on_gpu && !std::getenv("TROWEL_LARGE_TESTS")) {
+    GTEST_SKIP() << "takes 4 GiB of the host's memory: set TROWEL_LARGE_TESTS to run it";
+  }
+  Queue const queue;
+  auto const bytes = allocate<char>(queue, "test::bytes", (std::size_t{1} << 32) + 5);
+  fill(queue, {{bytes, 1}});
+  std::int64_t total = 0;
+  // Kokkos 3.4 counts the work of a reduction on CUDA in an int.
+  for (std::size_t first = 0; first < bytes.size(); first += 1 << 30) {
+    auto const count = std::min<std::int64_t>(bytes.size() - first, 1 << 30);
+    std::int64_t sum = 0;
+    detail::launch_reduce(queue, "test::sum", count, SumBytesKernel{bytes.data() + first}, sum);
+    total += sum;
+  }
+  EXPECT_EQ(total, 4294967301);
 }
 
 TEST(Fill, keeps_negative_zero_and_the_payload_of_a_nan) {

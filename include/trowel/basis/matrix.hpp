@@ -8,17 +8,17 @@ class Matrix {
  public:
   Matrix() = default;
   /// All zeros. \throws InvalidArgument if an extent is negative.
-  Matrix(int rows, int columns);
+  Matrix(int rows, int cols);
 
   int rows() const { return rows_; }
-  int columns() const { return columns_; }
+  int cols() const { return cols_; }
   std::vector<double> const& values() const { return values_; }
 
-  double operator()(int i, int j) const { return values_[static_cast<std::size_t>(i) * columns_ + j]; }
-  double& operator()(int i, int j) { return values_[static_cast<std::size_t>(i) * columns_ + j]; }
+  double operator()(int i, int j) const { return values_[static_cast<std::size_t>(i) * cols_ + j]; }
+  double& operator()(int i, int j) { return values_[static_cast<std::size_t>(i) * cols_ + j]; }
 
  private:
-  int rows_ = 0, columns_ = 0;
+  int rows_ = 0, cols_ = 0;
   std::vector<double> values_;
 };
 

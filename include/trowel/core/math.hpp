@@ -49,7 +49,7 @@ TROWEL_MATH_FUNCTION(fabs)  TROWEL_MATH_FUNCTION(fmin)  TROWEL_MATH_FUNCTION(fma
 TROWEL_MATH_FUNCTION(tgamma) TROWEL_MATH_FUNCTION(lgamma) TROWEL_MATH_FUNCTION(signbit)
 #undef TROWEL_MATH_FUNCTION
 
-/// <cmath>'s own overload for three arguments does not exist on a device.
+/// The standard overload for three arguments does not exist on a device.
 template <class X, class Y, class Z>
 KOKKOS_FORCEINLINE_FUNCTION auto hypot(X const& x, Y const& y, Z const& z) {
   return math::hypot(math::hypot(x, y), z);

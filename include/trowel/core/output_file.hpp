@@ -18,11 +18,21 @@ class OutputFile {
   /// Removes what was not committed.
   ~OutputFile();
 
+  /// Throws now, before long work, if `path` could not be opened. It leaves no file, and does not try a pipe
+  /// or a device, whose reader would take that for the end of the data.
+  static void check_writable(std::string const& path);
+
   void write(void const* data, std::size_t bytes);
   void write(std::string_view text) { write(text.data(), text.size()); }
 
-  /// Waits until the data is on the disk, and puts the file in its place. Nothing can be written after it.
+  /// Waits until the data is on the disk, so that a full disk shows now.
+  void flush();
+
+  /// Flushes, and puts the file in its place. Nothing can be written after it.
   void commit();
+
+  /// For Trowel's own use: where the data goes until commit(), for other processes that write parts of it.
+  std::string const& staging_path() const { return temporary_.empty() ? path_ : temporary_; }
 
  private:
   void discard();

@@ -44,4 +44,9 @@ class CopyItem {
 /// extents of a pair differ; nothing is then written.
 void copy(Queue const& queue, std::initializer_list<CopyItem> items);
 void copy(Queue const& queue, std::vector<CopyItem> const& items);
+
+namespace detail {
+/// A copy of items that are known to be valid. Without the checks it needs no memory, so it cannot fail.
+void copy_unchecked(Queue const& queue, std::vector<CopyItem> const& items);
+}  // namespace detail
 }  // namespace trowel

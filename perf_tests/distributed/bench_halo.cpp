@@ -1,33 +1,16 @@
 // The ghost update of a periodic 3D grid, on as many ranks as mpiexec starts. Each rank holds a cube of cells
 // inside one layer of ghosts: faces, edges and corners.
 #include <harness/harness.hpp>
+#include <harness/ranks.hpp>
 #include <scatter/petsc_peer.hpp>
 #include <trowel/distributed.hpp>
 
 #include <array>
-#include <cstdio>
-#include <cstdlib>
 
 namespace trowel::bench {
 namespace {
-/// Starts MPI if a launcher started the program. Only rank 0 then reports.
-Communicator launched_ranks() {
-#if TROWEL_HAS_MPI
-  if (!std::getenv("OMPI_COMM_WORLD_SIZE") && !std::getenv("PMI_SIZE")) return {};
-  int started = 0;
-  MPI_Initialized(&started);
-  if (!started) {
-    MPI_Init(nullptr, nullptr);
-    std::atexit([] { MPI_Finalize(); });
-  }
-  if (Communicator::world().rank() > 0 && !std::freopen("/dev/null", "w", stdout))
-    throw Error("cannot silence this rank");
-#endif
-  return Communicator::world();
-}
-
 struct Halo {
-  Communicator ranks = launched_ranks();
+  Communicator ranks = all_ranks();
   int edge, entries;
   std::vector<int> owners, ghosts;  ///< global indices
   std::vector<Span<double>> arrays;

@@ -1,8 +1,8 @@
 #include <scatter/petsc_peer.hpp>
 
 #include <petscvec.h>
+#include <Kokkos_Core.hpp>
 
-#include <cstdlib>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -16,7 +16,8 @@ void check_petsc(PetscErrorCode code) {
 void start_petsc() {
   if (PetscInitializeCalled) return;
   check_petsc(PetscInitializeNoArguments());
-  std::atexit([] { static_cast<void>(PetscFinalize()); });
+  // Kokkos ends after the last job, and before MPI does.
+  Kokkos::push_finalize_hook([] { static_cast<void>(PetscFinalize()); });
 }
 
 IS index_set_of(PetscSide const& side) {

@@ -54,6 +54,7 @@ detail::distributed::Engine& DistributedScatter::engine() const {
 
 std::size_t DistributedScatter::from_extent() const { return engine().forward().source_extent; }
 std::size_t DistributedScatter::to_extent() const { return engine().forward().destination_extent; }
+std::size_t DistributedScatter::index_bytes() const { return engine().index_bytes(); }
 
 PendingScatter DistributedScatter::start(Queue const& queue, Direction direction,
                                          detail::scatter::TransferList arrays,

@@ -8,27 +8,33 @@
 #include <trowel/scatter/scatter_plan.hpp>
 
 namespace trowel::detail::distributed {
-struct Neighbour {
+/// The slots of one message, or those that a rank keeps for itself.
+struct Parcel {
   int rank;
   std::int64_t first_slot, slots;
   std::int64_t first_target = 0;  ///< if the exchange `can_receive_directly`
 };
 
+/// Consecutive parcels, none of them empty, and the plan that fills or empties them.
+struct Load {
+  std::vector<Parcel> parcels;
+  std::int64_t first_slot, slots;
+  ScatterPlan plan;  ///< counts slots from `first_slot`
+};
+
 struct Exchange {
   std::size_t source_extent, destination_extent;
-  std::vector<Neighbour> sends, receives;
-  std::int64_t first_kept, first_received, slots;
-  IndexWindow read;     ///< of the source
-  IndexWindow written;  ///< by messages
+  Load packed;    ///< what is sent, and then what is kept
+  Load unpacked;  ///< what is kept, and then what is received
+
+  /// Pairs within the rank. Those that share a target with a message are kept in the buffer instead, so that
+  /// one plan combines all of a target's pairs in their order.
+  ScatterPlan local;
 
   /// Whether each message fills a stretch of the destination of its own, and nothing is kept.
   bool can_receive_directly;
 
-  ScatterPlan pack;
-  /// Pairs within the rank. Those that share a target with a message are kept in the buffer instead, so that
-  /// one plan combines all of a target's pairs in their order.
-  ScatterPlan local;
-  ScatterPlan unpack;
+  std::int64_t slots() const { return unpacked.first_slot + unpacked.slots; }
 };
 
 /// Waits for `queue`, and does not communicate.

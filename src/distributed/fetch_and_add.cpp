@@ -1,5 +1,6 @@
 // Each target's owner collects a value for each of its pairs, adds them in order, and returns what each pair
 // saw.
+#include <distributed/engine.hpp>
 #include <distributed/routing.hpp>
 #include <scatter/checks.hpp>
 #include <scatter/state.hpp>
@@ -59,8 +60,12 @@ void DistributedFetchAndAdd::fetch(Queue const& queue, Transfer const& transfer,
   Array before = values;
   before.layout.data += slots * stride;
 
+  // Once the destination has changed, a call that failed could not be repeated.
+  Transfer const answer(ArrayPair{type, before, fetched});
+  plans_->hand_back.engine().reserve(queue, Direction::forward, {&answer, 1});
+
   plans_->collect.forward(queue, {Transfer(ArrayPair{type, source, values})});
   PlanAccess::fetch(*plans_->add, queue, Transfer(ArrayPair{type, values, destination}), before);
-  plans_->hand_back.forward(queue, {Transfer(ArrayPair{type, before, fetched})});
+  plans_->hand_back.forward(queue, {answer});
 }
 }  // namespace trowel

@@ -1,7 +1,7 @@
 // All that the module asks of MPI.
 #pragma once
 #include <trowel/core/error.hpp>
-#include <trowel/distributed/communicator.hpp>
+#include <trowel/distributed/detail/collectives.hpp>
 
 #include <cstdint>
 #include <map>
@@ -10,8 +10,10 @@
 #include <vector>
 
 namespace trowel::detail::distributed {
-/// Words by the rank that they go to, or came from.
-using Mail = std::map<int, std::vector<std::int64_t>>;
+/// What `work` throws, as text that can travel; empty if it throws nothing.
+std::string failure_of(std::string const& place, int rank, std::function<void()> const& work);
+/// Throws the error that `failure` describes, if any.
+void throw_failure(std::string const& failure);
 
 struct Message {
   int rank;
@@ -52,27 +54,8 @@ class Transport {
   virtual bool takes_device_memory() const { return false; }
 
   /// Collective. Runs `work`, which does not communicate, and throws on all ranks if it throws on any.
-  template <class Work>
-  void all_or_none(Work const& work) {
-    std::string failure;
-    try {
-      work();
-    } catch (InvalidArgument const& error) {
-      failure = 'A' + std::string(error.what());
-    } catch (OutOfMemory const& error) {
-      failure = 'M' + std::to_string(error.bytes_wanted());
-    } catch (std::exception const& error) {
-      failure = 'E' + std::string(error.what());
-    }
-    if (!failure.empty())
-      failure = "trowel::DistributedScatter on rank " + std::to_string(rank_) + '\n' + failure;
-    failure = first_text(failure);
-    if (failure.empty()) return;
-    std::size_t const kind = failure.find('\n') + 1;
-    std::string const place = failure.substr(0, kind - 1), cause = failure.substr(kind + 1);
-    if (failure[kind] == 'M') throw OutOfMemory(place, std::stoull(cause));
-    if (failure[kind] == 'A') throw InvalidArgument(place + ": " + cause);
-    throw Error(place + ": " + cause);
+  void all_or_none(std::function<void()> const& work) {
+    throw_failure(first_text(failure_of("trowel::DistributedScatter", rank_, work)));
   }
 
  private:

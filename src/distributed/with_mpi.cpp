@@ -5,6 +5,7 @@
 #include <mpi-ext.h>
 #endif
 
+#include <cmath>
 #include <limits>
 
 namespace trowel {
@@ -107,23 +108,10 @@ class MpiTransport : public Transport {
     if (mpi_is_running()) MPI_Comm_free(&comm_);
   }
 
-  std::int64_t sum(std::int64_t value) override {
-    check_mpi(MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, MPI_SUM, comm_));
-    return value;
-  }
-
-  std::int64_t sum_before(std::int64_t value) override {
-    std::int64_t through = 0;
-    check_mpi(MPI_Scan(&value, &through, 1, MPI_INT64_T, MPI_SUM, comm_));
-    return through - value;
-  }
-
+  std::int64_t sum(std::int64_t value) override { return distributed::sum(comm_, value); }
+  std::int64_t sum_before(std::int64_t value) override { return distributed::sum_before(comm_, value); }
   std::string first_text(std::string text) override {
-    int lowest[2] = {text.empty() ? size() : rank(), static_cast<int>(text.size())};
-    check_mpi(MPI_Allreduce(MPI_IN_PLACE, lowest, 1, MPI_2INT, MPI_MINLOC, comm_));
-    text.resize(lowest[1]);
-    if (!text.empty()) check_mpi(MPI_Bcast(text.data(), lowest[1], MPI_CHAR, lowest[0], comm_));
-    return text;
+    return distributed::first_text(comm_, std::move(text));
   }
 
   /// The non-blocking consensus of Hoefler, Siebert and Lumsdaine (2010): a rank enters a barrier once its
@@ -176,7 +164,51 @@ class MpiTransport : public Transport {
   MPI_Comm comm_ = MPI_COMM_NULL;
   int rounds_ = 0;
 };
+
+void reduce_in_place(Communicator const& ranks, Reduction how, void* values, std::size_t count,
+                     MPI_Datatype type) {
+  MPI_Op operation = how == Reduction::sum ? MPI_SUM : how == Reduction::min ? MPI_MIN : MPI_MAX;
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, values, static_cast<int>(count), type, operation, ranks.mpi()));
+}
 }  // namespace
+
+void all_reduce(Communicator const& ranks, Reduction how, std::int64_t* values, std::size_t count) {
+  if (ranks.size() > 1) reduce_in_place(ranks, how, values, count, MPI_INT64_T);
+}
+
+void all_reduce(Communicator const& ranks, Reduction how, double* values, std::size_t count) {
+  if (ranks.size() == 1) return;
+  if (how == Reduction::sum) return reduce_in_place(ranks, how, values, count, MPI_DOUBLE);
+  // MPI's minimum and maximum may drop a NaN, so a flag travels with each value.
+  std::vector<double> flagged(values, values + count);
+  double const flag = how == Reduction::min ? -1 : 1;
+  for (std::size_t i = 0; i < count; ++i) flagged.push_back(std::isnan(values[i]) ? flag : 0);
+  reduce_in_place(ranks, how, flagged.data(), flagged.size(), MPI_DOUBLE);
+  for (std::size_t i = 0; i < count; ++i) values[i] = flagged[count + i] == 0 ? flagged[i] : std::nan("");
+}
+
+void all_gather_bytes(Communicator const& ranks, void const* mine, void* all, int bytes_each) {
+  if (ranks.size() == 1) {
+    std::memcpy(all, mine, bytes_each);
+  } else {
+    check_mpi(MPI_Allgather(mine, bytes_each, MPI_BYTE, all, bytes_each, MPI_BYTE, ranks.mpi()));
+  }
+}
+
+std::int64_t sum_before(Communicator const& ranks, std::int64_t value) {
+  std::int64_t through = value;
+  if (ranks.size() > 1) check_mpi(MPI_Scan(&value, &through, 1, MPI_INT64_T, MPI_SUM, ranks.mpi()));
+  return through - value;
+}
+
+std::string first_text(Communicator const& ranks, std::string text) {
+  if (ranks.size() == 1) return text;
+  int lowest[2] = {text.empty() ? ranks.size() : ranks.rank(), static_cast<int>(text.size())};
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, lowest, 1, MPI_2INT, MPI_MINLOC, ranks.mpi()));
+  text.resize(lowest[1]);
+  if (!text.empty()) check_mpi(MPI_Bcast(text.data(), lowest[1], MPI_CHAR, lowest[0], ranks.mpi()));
+  return text;
+}
 
 std::unique_ptr<Transport> make_transport(Communicator const& communicator) {
   if (communicator.size() == 1) return std::make_unique<Transport>(communicator);

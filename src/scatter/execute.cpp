@@ -22,7 +22,7 @@ ArrayLayout input_of(Flow const& flow, Course const& course, int level) {
 
 /// Merges into one width the columns, and then the entries of a block, that are adjacent in both arrays.
 Route make_route(Flow const& flow, ArrayLayout source, ArrayLayout destination, int block) {
-  Route route{source, destination, flow.type.width,        flow.columns,  block,
+  Route route{source, destination, flow.type.width,        flow.columns,  block, 0,
               0,      0,           flow.type.scalar_bytes, flow.type.kind};
   auto const width_bytes = [&] { return std::int64_t{route.width} * flow.type.scalar_bytes; };
   if (source.column_stride == width_bytes() && destination.column_stride == width_bytes()) {
@@ -43,7 +43,8 @@ class BatchBuilder {
 
   void add(Route const& route) {
     if (batch_.route_count == Batch::capacity) flush();
-    batch_.routes[batch_.route_count++] = route;
+    batch_.routes[batch_.route_count] = route;
+    batch_.routes[batch_.route_count++].lead = lead_for(route);
     std::int64_t const entry_bytes = std::int64_t{route.width} * route.scalar_bytes;
     is_dense_ &= route.block_planes == 1 && route.source.stride == entry_bytes &&
                  route.destination.stride == entry_bytes;
@@ -62,13 +63,21 @@ class BatchBuilder {
   }
 
  private:
+  /// Few single scalars are likely in the cache. In groups, many pairs share a line.
+  int lead_for(Route const& route) const {
+    constexpr std::int64_t few_pairs = 1 << 15;
+    if (route.width > 1) return 16;
+    if (batch_.pairs.count < few_pairs) return 0;
+    return form_ == Form::grouped ? 256 : 64;
+  }
+
   /// Planes that are interleaved in memory go through short shares together, which the cache holds.
   std::int64_t assign_shares() {
+    constexpr std::int64_t interleaved_rows = 128;
     Route const& first = batch_.routes[0];
     bool const interleaves = !is_dense_ && (batch_.route_count > 1 || first.columns * first.block_planes > 1);
     std::int64_t const even_share = ceil_div(batch_.pairs.rows, queue_.space().concurrency());
-    batch_.rows_per_share =
-        interleaves ? std::min<std::int64_t>(even_share, ScatterShape::interleaved_rows) : even_share;
+    batch_.rows_per_share = interleaves ? std::min(even_share, interleaved_rows) : even_share;
     return ceil_div(batch_.pairs.rows, batch_.rows_per_share);
   }
 

@@ -1,5 +1,6 @@
 // The scatter kernel for the built-in scalars. It picks type and operation at run time, so that arrays of
 // different types share a launch.
+#include <scatter/one_core.hpp>
 #include <scatter/operations.hpp>
 
 #include <cstdint>
@@ -31,6 +32,8 @@ struct BuiltInDispatch {
         return run<std::int64_t>(combine, task);
       case ScalarKind::float32:
         return run<float>(combine, task);
+      case ScalarKind::byte:
+        return task.template run<unsigned char>(Insert{});
       default:
         return run<double>(combine, task);
     }
@@ -56,7 +59,7 @@ struct AddDispatch {
 };
 
 namespace {
-bool is_made_of_two_doubles(Route const& route) {
+[[maybe_unused]] bool is_made_of_two_doubles(Route const& route) {
   auto const is_aligned = [&](ArrayLayout const& array) {
     return (reinterpret_cast<std::intptr_t>(array.data) | array.stride |
             (route.columns > 1 ? array.column_stride : 0)) %
@@ -84,6 +87,6 @@ void launch_built_in(Queue const& queue, Batch const& batch) {
                     kernel);
     }
   }
-  launch_batch(queue, batch, BuiltInDispatch{});
+  if (!launch_on_one_core<BuiltInDispatch>(queue, batch)) launch_batch(queue, batch, BuiltInDispatch{});
 }
 }  // namespace trowel::detail::scatter

@@ -2,6 +2,7 @@
 #include <trowel/core/detail/sort.hpp>
 
 #include <algorithm>
+#include <utility>
 
 namespace trowel::detail::scatter {
 /// Tells whether a pair, among pairs sorted by target, has a property.
@@ -143,8 +144,11 @@ Schedule make_schedule(Queue const& queue, Indices const& sources, Indices const
   }
   auto const keys = pick(queue, targets.at, {}, count), positions = pick(queue, {}, {}, count);
   sort_by_key(queue, keys, positions, bits_for(target_limit - 1));
+  Indices const order = compress(queue, positions);
+  bool const sources_count_up = sources.at.is_contiguous() && sources.at.first == 0;
   Schedule schedule = schedule_sorted(
-      queue, {keys, compress(queue, pick_listed(queue, sources.at, positions)), compress(queue, positions)});
+      queue,
+      {keys, sources_count_up ? order : compress(queue, pick_listed(queue, sources.at, positions)), order});
   if (schedule.size() == 1 && schedule[0].form == Form::distinct) {
     std::optional<Step> runs = as_runs(queue, in_given_order);
     if (!runs) runs = as_runs(queue, schedule[0]);
@@ -162,9 +166,18 @@ Span<int> restore_targets(Queue const& queue, Schedule const& schedule, std::int
   return restore(queue, schedule, count, true);
 }
 
+void forget_positions(Schedule& schedule) {
+  std::int64_t first = 0;
+  for (Step& step : schedule) {
+    if (step.level == 0) step.positions = Indices(std::exchange(first, first + step.count), 1);
+  }
+}
+
 std::optional<std::int64_t> repeated_target(Queue const& queue, Schedule const& schedule) {
   for (Step const& step : schedule) {
     if (step.form == Form::distinct || step.form == Form::runs) continue;
+    // One target alone: its pairs may be too many to list.
+    if (!step.targets.at.list && step.targets.at.step == 0) return step.targets.at.first;
     auto const targets = to_host(
         queue, tabulate<int>(queue, "trowel::scatter::repeats", step.rows, RepeatedTarget{step.pairs()}));
     return *std::find_if(targets.begin(), targets.end(), [](int target) { return target >= 0; });
@@ -174,9 +187,11 @@ std::optional<std::int64_t> repeated_target(Queue const& queue, Schedule const& 
 
 std::size_t bytes_of(Schedule const& schedule) {
   std::size_t bytes = 0;
-  for (Step const& step : schedule)
-    bytes += step.sources.bytes() + step.targets.bytes() + step.starts.bytes() + step.positions.bytes() +
+  for (Step const& step : schedule) {
+    bytes += step.sources.bytes() + step.targets.bytes() + step.starts.bytes() +
              step.runs.size() * sizeof(Run) + step.run_marks.size() * sizeof(int);
+    if (step.positions.at.list != step.sources.at.list) bytes += step.positions.bytes();
+  }
   return bytes;
 }
 }  // namespace trowel::detail::scatter

@@ -40,6 +40,9 @@ Schedule make_schedule(Queue const& queue, Indices const& sources, Indices const
 Span<int> restore_sources(Queue const& queue, Schedule const& schedule, std::int64_t count);
 Span<int> restore_targets(Queue const& queue, Schedule const& schedule, std::int64_t count);
 
+/// Frees the caller's order. The pairs are then restored in that of the schedule.
+void forget_positions(Schedule& schedule);
+
 /// A target that has several pairs, if there is one. Waits for `queue`.
 std::optional<std::int64_t> repeated_target(Queue const& queue, Schedule const& schedule);
 

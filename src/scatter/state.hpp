@@ -29,6 +29,13 @@ bool find_intersection(Queue const& queue, ScatterState const& plan);
 struct PlanAccess {
   static ScatterState const& state(ScatterPlan const& plan) { return plan.state(); }
 
+  /// A plan that only runs forward, and so needs 4 bytes less for each pair.
+  static ScatterPlan one_way(Queue const& queue, IndexSet const& from, IndexSet const& to) {
+    ScatterPlan plan(queue, from, to);
+    forget_positions(plan.state().forward);
+    return plan;
+  }
+
   /// As the plan's own calls, for arrays that have been checked.
   static void run(ScatterPlan& plan, Queue const& queue, TransferList arrays, Method const& method) {
     plan.state().executor.run(queue, plan.state().course(queue, Direction::forward), arrays, method);

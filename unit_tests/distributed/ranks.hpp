@@ -1,12 +1,10 @@
 // Every rank of a test knows the whole problem, and checks its own part of the result.
 #pragma once
 #include <scatter/cases.hpp>
+#include <support/ranks.hpp>
 #include <trowel/distributed.hpp>
 
 namespace trowel::test {
-/// All ranks if the program was started with --mpi, else this process alone.
-Communicator const& all_ranks();
-
 struct OnRanks : testing::Test {
   Queue queue;
   Communicator comm = all_ranks();

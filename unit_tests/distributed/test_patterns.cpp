@@ -72,6 +72,37 @@ TEST_F(DistributedPattern, random_pairs_match_the_sequential_model_bit_for_bit) 
   }
 }
 
+TEST_F(DistributedPattern, arrays_of_several_types_travel_together_to_several_ranks) {
+  using Rows = Kokkos::View<double**, Kokkos::LayoutRight>;
+  constexpr int owned = 41, width = 3;
+  int const total = owned * size;
+  auto const part = [&](auto const& whole) {
+    auto const each = static_cast<std::ptrdiff_t>(whole.size()) / size;
+    return std::vector(whole.begin() + rank * each, whole.begin() + (rank + 1) * each);
+  };
+  reference::Random random(20);
+  // Targets that repeat, so that ranks keep values for themselves, and then targets that do not.
+  for (List const& to :
+       {random.indices(2 * total, total), shuffled(random, spelled_out(Stride(0, 1, total)))}) {
+    List const from = random.indices(to.size(), total);
+    DistributedScatter plan(queue, comm, DistributedSet::global(owned, part(from)),
+                            DistributedSet::global(owned, part(to)));
+    auto const kinds = whole_numbers<int>(random, total);
+    Reals const rows = random.reals(total * width), a = random.reals(total), b = random.reals(total);
+    for (Combine combine : every_combine) {
+      auto const new_kinds = upload(part(kinds));
+      auto const new_rows = upload(part(rows)), new_a = upload(part(a)), new_b = upload(part(b));
+      Rows const matrix(new_rows.data(), owned, width);
+      plan.forward(queue, {{new_kinds, new_kinds}, {matrix, matrix}, {new_a, new_b}, {new_b, new_a}},
+                   combine);
+      EXPECT_EQ(download(new_kinds), part(expected_scatter(from, to, kinds, kinds, combine)));
+      EXPECT_EQ(download(new_rows), part(expected_scatter(from, to, rows, rows, combine, width)));
+      EXPECT_EQ(download(new_a), part(expected_scatter(from, to, b, a, combine)));
+      EXPECT_EQ(download(new_b), part(expected_scatter(from, to, a, b, combine)));
+    }
+  }
+}
+
 TEST_F(DistributedPattern, a_busy_target_gets_the_bits_of_one_device) {
   int const each = 700;
   Reals const x = reference::Random(1).reals(each * size);

@@ -1,6 +1,7 @@
 // Handles, the order of messages, and what a transfer costs.
 #include <distributed/ranks.hpp>
 
+#include <algorithm>
 #include <chrono>
 #include <thread>
 
@@ -32,8 +33,8 @@ void delay_if(bool is_late) {
 }
 
 TEST_F(DistributedTransfer, several_in_flight_end_in_any_order) {
-  // Long enough that MPI does not buffer the messages.
-  int const count = 20'000;
+  // Long enough that MPI does not buffer the messages, and that a CPU keeps them in huge pages.
+  int const count = 40'000;
   DistributedScatter plan(queue, comm, DistributedSet::global(count, Stride(next * count, 1, count)),
                           IndexSet(count));
   for (int round = 0; round < 2; ++round) {
@@ -87,6 +88,55 @@ TEST_F(DistributedTransfer, many_arrays_travel_in_one_message) {
   EXPECT_EQ(download(columns), (std::vector{v[1], v[0], v[3], v[2], v[5], v[4]}));
 }
 
+TEST_F(DistributedTransfer, bytes_travel_beside_wider_values) {
+  using Bytes = std::vector<std::uint8_t>;
+  auto plan = DistributedScatter::for_ghosts(queue, comm, 1, List{previous, next});
+  auto const flags = upload(Bytes(3, rank));
+  auto const reals = upload(std::vector(3, rank + 0.5));
+  plan.forward(queue, {{flags, flags}, {reals, reals}});
+  List const expected{rank, previous, next};
+  EXPECT_EQ(download(flags), Bytes(expected.begin(), expected.end()));
+  EXPECT_EQ(download(reals), (std::vector{rank + 0.5, previous + 0.5, next + 0.5}));
+}
+
+TEST_F(DistributedTransfer, strided_sets_store_nothing_and_lists_little) {
+  int const count = 3000;
+  auto const bytes_from = [&](DistributedSet const& from) {
+    return DistributedScatter(queue, comm, from, IndexSet(count)).index_bytes();
+  };
+  EXPECT_EQ(bytes_from(DistributedSet::global(2 * count, Stride(2 * count * next, 2, count))), 0U);
+  List list = reference::Random(2).indices(count, 2 * count);
+  for (int& index : list) index += 2 * count * next;
+  std::size_t const bytes = bytes_from(DistributedSet::global(2 * count, list));
+  EXPECT_GE(bytes, 4U * count);
+  EXPECT_LE(bytes, 2U * 12 * count);
+
+  // The most: lists on both sides, in which few indices repeat.
+  reference::Random random(3 + rank);
+  int const owned = 8 * count;
+  DistributedScatter const sparse(queue, comm,
+                                  DistributedSet::global(owned, random.indices(count, owned * size)),
+                                  DistributedSet::global(owned, random.indices(count, owned * size)));
+  EXPECT_LE(comm.sum(sparse.index_bytes()), 2 * 12 * count * size);
+}
+
+TEST_F(DistributedTransfer, reads_see_the_old_values_beside_a_busy_target) {
+  // Entry 0 takes 200 entries, and entry 1 takes entry 0: only that pair reads what another writes.
+  List from = spelled_out(Stride(2, 1, 200)), to(200, 0);
+  from.insert(from.begin() + 77, 0);
+  to.insert(to.begin() + 77, 1);
+  List const x = spelled_out(Stride(5, 3, 202));
+  for (bool is_reverse : {false, true}) {
+    auto const same = upload(x);
+    DistributedScatter plan(queue, comm, IndexSet(202, from), IndexSet(202, to));
+    (is_reverse ? plan.begin_reverse(queue, same, same, Combine::add)
+                : plan.begin(queue, same, same, Combine::add))
+        .end();
+    EXPECT_EQ(download(same),
+              expected_scatter(is_reverse ? to : from, is_reverse ? from : to, x, x, Combine::add));
+  }
+}
+
 TEST_F(DistributedTransfer, results_do_not_depend_on_the_order_of_arrival) {
   // All ranks write to one entry of rank 1, so that its own pair is among the others.
   int const owner = 1 % size;
@@ -96,11 +146,15 @@ TEST_F(DistributedTransfer, results_do_not_depend_on_the_order_of_arrival) {
   short digits = 0;
   for (int r = 0; r < size; ++r) sum += terms[r % 4];
   for (int r = 0; r < size; ++r) digits = AppendDigit{}(digits, static_cast<short>(r + 1));
-  for (int round = 0; round < 20; ++round) {
-    auto const y = upload<double>({0});
+  // All 24 orders of four ranks. They start together, as a sender would otherwise run rounds ahead.
+  List turns = spelled_out(Stride(0, 1, size));
+  for (int round = 0; round < 24; ++round) {
+    auto const term = upload<double>({terms[rank % 4]}), y = upload<double>({0});
     auto const number = upload<short>({0});
-    delay_if(round % size == rank);
-    plan.forward(queue, upload<double>({terms[rank % 4]}), y, Combine::add);
+    std::next_permutation(turns.begin(), turns.end());
+    comm.sum(0);
+    for (int turn = 0; turn < size; ++turn) delay_if(turn < turns[rank]);
+    plan.forward(queue, term, y, Combine::add);
     plan.forward(queue, upload<short>({static_cast<short>(rank + 1)}), number, AppendDigit{});
     EXPECT_EQ(download(y)[0], rank == owner ? sum : 0);
     EXPECT_EQ(download(number)[0], rank == owner ? digits : 0);
@@ -129,7 +183,7 @@ TEST_F(DistributedTransfer, a_rank_that_only_receives_always_gets_the_maximum) {
 
 TEST_F(DistributedTransfer, a_one_way_ring_is_built_with_a_late_rank) {
   auto const x = upload(List{rank});
-  for (int round = 0; round < 25; ++round) {
+  for (int round = 0; round < (size == 3 ? 1000 : 25); ++round) {
     auto const y = upload(List{-1});
     delay_if(round % size == rank);
     DistributedScatter(queue, comm, IndexSet(1), DistributedSet::global(1, List{next})).forward(queue, x, y);

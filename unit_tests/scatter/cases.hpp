@@ -54,7 +54,7 @@ std::vector<T> expected_scatter(List const& from, List const& to, std::vector<T>
                                 std::vector<T> const& y, Combine combine, std::size_t width = 1) {
   auto const operation = [combine](T old, T value) {
     if (combine == Combine::insert) return value;
-    return combine == Combine::add   ? old + value
+    return combine == Combine::add   ? static_cast<T>(old + value)
            : combine == Combine::max ? std::max(old, value)
                                      : std::min(old, value);
   };

@@ -40,12 +40,13 @@ TEST(ScatterCompose, a_plan_and_its_inverse_are_the_identity) {
 
 TEST(ScatterCompose, repeated_indices_have_no_inverse) {
   Queue const queue;
+  std::int64_t const many = std::int64_t{1} << 45;
   expect_refusal(
       [&] {
         ScatterPlan(queue, IndexSet(4), IndexSet(9, List{2, 7, 3, 7})).inverse(queue);
       },
       {"index 7", "`to`"});
-  expect_refusal([&] { ScatterPlan(queue, IndexSet(9, Stride(5, 0, 200)), IndexSet(200)).inverse(queue); },
+  expect_refusal([&] { ScatterPlan(queue, IndexSet(9, Stride(5, 0, many)), IndexSet(many)).inverse(queue); },
                  {"index 5", "`from`"});
 }
 

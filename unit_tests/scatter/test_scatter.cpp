@@ -212,6 +212,8 @@ TEST(Scatter, a_refused_call_changes_nothing) {
   expect_refusal([&] { plan.forward(queue, {{two, front}, {two, back}}); }, {"overlap"});
   expect_refusal([&] { plan.forward(queue, Kokkos::View<double**>(four.data(), 2, 2), three); },
                  {"2 columns", "has 1"});
+  Kokkos::View<double*, Kokkos::LayoutStride> const one_thrice(three.data(), Kokkos::LayoutStride(3, 0));
+  expect_refusal([&] { plan.forward(queue, two, one_thrice); }, {"stride of 0"});
   EXPECT_EQ(download(three), (std::vector<double>{3, 4, 5}));
 }
 

@@ -54,6 +54,34 @@ TEST_F(ScatterValues, every_built_in_type_works) {
   expect_refusal([&] { expect_components<std::complex<float>, float>(2, Combine::max); }, {"complex"});
 }
 
+TEST_F(ScatterValues, unsigned_integers_add_and_have_no_order) {
+  expect_components<unsigned, int>(1, Combine::add);
+  expect_components<std::uint64_t, std::int64_t>(1, Combine::add);
+  expect_refusal([&] { expect_components<unsigned, int>(1, Combine::min); }, {"unsigned", "functor"});
+}
+
+TEST_F(ScatterValues, any_plain_type_is_inserted_beside_the_others) {
+  struct Particle {
+    double mass;
+    std::int64_t id;
+  };
+  expect_components<Particle, double>(2, Combine::insert);
+  expect_components<Affine, int>(2, Combine::insert);
+  expect_components<short, signed char>(2, Combine::insert);
+  expect_refusal([&] { expect_components<Affine, int>(2, Combine::add); }, {"only be inserted", "functor"});
+
+  auto const flags = whole_numbers<std::uint8_t>(random, extent);
+  auto const reals = random.reals(extent);
+  auto const flag_source = upload(flags), new_flags = upload(flags);
+  auto const real_source = upload(reals), new_reals = upload(reals);
+  ScatterPlan backwards(queue, IndexSet(extent), IndexSet(extent, Stride(extent - 1, -1, extent)));
+  expect_warm_call(queue, 1, [&] {
+    backwards.forward(queue, {{flag_source, new_flags}, {real_source, new_reals}});
+  });
+  EXPECT_EQ(download(new_flags), std::vector(flags.rbegin(), flags.rend()));
+  EXPECT_EQ(download(new_reals), std::vector(reals.rbegin(), reals.rend()));
+}
+
 TEST_F(ScatterValues, rank_two_views_work_in_any_layout_with_and_without_blocks) {
   using Strided = Kokkos::View<double**, Kokkos::LayoutStride>;
   constexpr int width = 5;

@@ -64,9 +64,9 @@ class DistributedScatter {
   /// Starts a forward transfer, with the arrays and operations of `ScatterPlan::forward`.
   ///
   /// It waits for `queue` to pack what it sends, so later work on `queue` may change the source. Until the
-  /// handle has ended, the entries that the plan writes must not be used. It
-  /// allocates only if more transfers or more bytes are in flight than ever before. \throws InvalidArgument
-  /// on this rank alone, and before it sends anything, if an array does not fit.
+  /// handle has ended, the entries that the plan writes must not be used. It allocates only if more
+  /// transfers or more bytes are in flight than ever before.
+  /// \throws InvalidArgument on this rank alone, and before it sends anything, if an array does not fit.
   template <class Source, class Destination, class Operation = Combine,
             class = typename Destination::memory_space>
   PendingScatter begin(Queue const& queue, Source const& source, Destination const& destination,
@@ -116,7 +116,11 @@ class DistributedScatter {
   std::size_t from_extent() const;
   std::size_t to_extent() const;
 
+  /// The device memory that holds this rank's indices, for both directions. Buffers are not counted.
+  std::size_t index_bytes() const;
+
  private:
+  friend class DistributedFetchAndAdd;
   using Direction = detail::scatter::Direction;
 
   static DistributedScatter with_ghosts(Queue const& queue, Communicator const& communicator,

@@ -14,8 +14,8 @@ class DistributedFetchAndAdd {
   ~DistributedFetchAndAdd();
 
   /// Collective; waits for two rounds of messages. `fetched` has an entry for each pair that this rank
-  /// listed. \throws InvalidArgument on this rank alone, and before it sends anything, if an array does not
-  /// fit.
+  /// listed.
+  /// \throws InvalidArgument on this rank alone, and before it sends anything, if an array does not fit.
   template <class Source, class Destination, class Fetched>
   void run(Queue const& queue, Source const& source, Destination const& destination, Fetched const& fetched) {
     fetch(queue, Transfer(source, destination), Transfer(source, fetched).arrays().destination);

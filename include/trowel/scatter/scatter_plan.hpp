@@ -34,9 +34,10 @@ class ScatterPlan {
 
   /// Scatters `source`, of `from.extent()` entries, into `destination`, of `to.extent()` entries.
   ///
-  /// `combine` is a `Combine`, for the Views that `Transfer` describes. For any other value type T it is an
-  /// associative functor `T(T const& old, T const& value)` that kernels can call.
-  /// \throws InvalidArgument if an extent is wrong, or for `max` or `min` of complex numbers.
+  /// `combine` is a `Combine`, for the Views that `Transfer` describes. Or it is an associative functor
+  /// `T(T const& old, T const& value)` that kernels can call, for any T that they can default-construct and
+  /// assign.
+  /// \throws InvalidArgument if an extent is wrong, or if the values lack the arithmetic of a `Combine`.
   template <class Source, class Destination, class Operation = Combine,
             class = typename Destination::memory_space>
   void forward(Queue const& queue, Source const& source, Destination const& destination,

@@ -14,9 +14,10 @@ enum class Combine : std::uint8_t {
 
 /// A source and a destination for a scatter. It shares them, as a copy of a View does.
 ///
-/// Both are Views of rank 1, or of rank 2 with equally many columns, in any layout. They hold one of `int`,
-/// `std::int64_t`, `float`, `double`, a complex number or `Real3`. Columns and components are combined one by
-/// one.
+/// Both are Views of rank 1, or of rank 2 with equally many columns, in any layout. Any trivially copyable
+/// value can be inserted. Integers of 32 and 64 bits, `float`, `double`, complex numbers and `Real3` can be
+/// added, and those that are signed and real have a `max` and a `min`. Columns and components are combined
+/// one by one.
 class Transfer {
  public:
   template <class Source, class Destination, class = typename Source::memory_space>
@@ -24,8 +25,9 @@ class Transfer {
       : arrays_(detail::scatter::array_pair(
             detail::scatter::value_type_of<typename Destination::non_const_value_type>(), source,
             destination)) {
-    static_assert(detail::scatter::value_type_of<typename Destination::non_const_value_type>().kind !=
-                      detail::scatter::ScalarKind::other,
+    using Value = typename Destination::non_const_value_type;
+    static_assert(std::is_trivially_copyable_v<Value> ||
+                      detail::scatter::value_type_of<Value>().allows != detail::scatter::Arithmetic::insert,
                   "trowel: to scatter this value type, pass a functor that combines two values");
   }
 

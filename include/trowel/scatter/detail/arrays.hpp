@@ -8,14 +8,17 @@
 #include <type_traits>
 
 namespace trowel::detail::scatter {
-enum class ScalarKind : std::uint8_t { int32, int64, float32, float64, other };
+enum class ScalarKind : std::uint8_t { int32, int64, float32, float64, byte, other };
+
+/// What a `Combine` may do with a value. Each allows those before it too.
+enum class Arithmetic : std::uint8_t { insert, add, compare };
 
 /// A value is `width` scalars of `scalar_bytes` each, which are combined one by one.
 struct ValueType {
   ScalarKind kind;
   int scalar_bytes;
   int width = 1;
-  bool is_ordered = true;
+  Arithmetic allows = Arithmetic::compare;
 
   std::int64_t bytes() const { return std::int64_t{scalar_bytes} * width; }
 };
@@ -28,14 +31,18 @@ inline constexpr bool is_complex =
 template <class T>
 constexpr ValueType value_type_of() {
   constexpr int bytes = sizeof(T);
-  constexpr bool is_signed_integer = std::is_integral_v<T> && std::is_signed_v<T>;
-  if (is_signed_integer && bytes == 4) return {ScalarKind::int32, 4};
-  if (is_signed_integer && bytes == 8) return {ScalarKind::int64, 8};
+  constexpr Arithmetic of_integer = std::is_signed_v<T> ? Arithmetic::compare : Arithmetic::add;
+  if (std::is_integral_v<T> && bytes == 4) return {ScalarKind::int32, 4, 1, of_integer};
+  if (std::is_integral_v<T> && bytes == 8) return {ScalarKind::int64, 8, 1, of_integer};
   if (std::is_same_v<T, float>) return {ScalarKind::float32, 4};
   if (std::is_same_v<T, double>) return {ScalarKind::float64, 8};
   if (std::is_same_v<T, Real3>) return {ScalarKind::float64, 8, 3};
-  if (is_complex<T>) return {bytes == 8 ? ScalarKind::float32 : ScalarKind::float64, bytes / 2, 2, false};
-  return {ScalarKind::other, bytes};
+  if (is_complex<T>)
+    return {bytes == 8 ? ScalarKind::float32 : ScalarKind::float64, bytes / 2, 2, Arithmetic::add};
+  // Any other value is copied in the widest words that its alignment allows.
+  if (alignof(T) >= 8) return {ScalarKind::int64, 8, bytes / 8, Arithmetic::insert};
+  if (alignof(T) == 4) return {ScalarKind::int32, 4, bytes / 4, Arithmetic::insert};
+  return {ScalarKind::byte, 1, bytes, Arithmetic::insert};
 }
 
 inline constexpr std::size_t workspace_alignment = 64;

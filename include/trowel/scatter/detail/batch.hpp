@@ -15,6 +15,7 @@ struct Route {
   int width, columns;
   int block_planes;                 ///< the entries of a block that are planes of their own
   int tiles_per_plane, first_tile;  ///< on a GPU
+  int lead;                         ///< pairs by which a CPU fetches ahead; 0 for not at all
   int scalar_bytes;
   ScalarKind kind;
 };
@@ -22,11 +23,6 @@ struct Route {
 struct ScatterShape {
   /// Values of one group that are loaded at once.
   static constexpr int unroll = 4;
-
-  /// Pairs by which a CPU fetches ahead: entries of one scalar, and wider ones.
-  static constexpr int scalar_lead = 64, entry_lead = 16;
-  /// Rows that a CPU moves in all planes before it goes on, where those are interleaved.
-  static constexpr int interleaved_rows = 32;
 
   /// On a GPU.
   KOKKOS_FUNCTION static constexpr int items_per_thread(Form form) {

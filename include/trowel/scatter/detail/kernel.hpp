@@ -24,6 +24,7 @@ struct MoveTask {
                                     from.stride * route.block_planes,
                                     to.stride * route.block_planes,
                                     route.width,
+                                    route.lead,
                                     operation};
     if constexpr (on_gpu) {
       move_tile<Storage>(typed, first, static_cast<int>(second));

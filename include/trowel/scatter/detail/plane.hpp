@@ -21,7 +21,7 @@ struct Plane {
   char const* source;
   char* destination;
   std::int64_t source_stride, destination_stride;
-  int width;
+  int width, lead;
   Operation combine;
 
   KOKKOS_FORCEINLINE_FUNCTION T const* values(std::int64_t index) const {

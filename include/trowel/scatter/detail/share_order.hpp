@@ -4,6 +4,9 @@
 #include <trowel/scatter/detail/plane.hpp>
 
 namespace trowel::detail::scatter {
+/// A CPU stops fetching ahead at the end of each page.
+inline constexpr std::int64_t stream_lead_bytes = 2048;
+
 /// `count` adjacent scalars.
 template <class T, class Operation>
 KOKKOS_FORCEINLINE_FUNCTION void move_scalars(Plane<T, Operation> const& plane, IndexPair pair,
@@ -29,8 +32,8 @@ KOKKOS_FORCEINLINE_FUNCTION void move_entries(Plane<T, Operation> const& plane, 
 }
 
 /// Pair by pair, also where targets repeat: a branch at the end of each short group would be mispredicted.
-/// `pair_at` is valid below `limit`.
-template <class T, class Operation, class PairAt>
+/// `pair_at` is valid below `limit`. `Sorted` targets are close enough for the CPU to fetch them by itself.
+template <bool Sorted = false, class T, class Operation, class PairAt>
 KOKKOS_FORCEINLINE_FUNCTION void move_pairs(Plane<T, Operation> const& plane, PairAt const& pair_at,
                                             std::int64_t begin, std::int64_t end, std::int64_t limit) {
   if (plane.width == 1) {
@@ -38,15 +41,18 @@ KOKKOS_FORCEINLINE_FUNCTION void move_pairs(Plane<T, Operation> const& plane, Pa
       T* const target = plane.targets(pair.target);
       *target = plane.combine(*target, *plane.values(pair.source));
     };
-    for (std::int64_t const last = math::min(end, limit - ScatterShape::scalar_lead); begin < last; ++begin) {
-      prefetch_ahead(plane.values(pair_at(begin + ScatterShape::scalar_lead).source), 0);
+    for (std::int64_t const last = plane.lead > 0 ? math::min(end, limit - plane.lead) : 0; begin < last;
+         ++begin) {
+      IndexPair const later = pair_at(begin + plane.lead);
+      prefetch_ahead(plane.values(later.source), 0);
+      if constexpr (!Sorted) prefetch_ahead(plane.targets(later.target), 0);
       move(pair_at(begin));
     }
     for (; begin < end; ++begin) move(pair_at(begin));
     return;
   }
   for (; begin < end; ++begin) {
-    IndexPair const later = pair_at(math::min(begin + ScatterShape::entry_lead, limit - 1));
+    IndexPair const later = pair_at(math::min(begin + plane.lead, limit - 1));
     prefetch_ahead(plane.values(later.source), 0);
     prefetch_ahead(plane.values(later.source) + plane.width - 1, 0);
     prefetch_ahead(plane.targets(later.target), 0);
@@ -72,10 +78,33 @@ KOKKOS_FORCEINLINE_FUNCTION void move_runs(Plane<T, Operation> const& plane, std
   }
 }
 
+/// Groups of single scalars with listed sources, such as the cells around each node of a mesh.
+template <class T, class Operation>
+KOKKOS_FORCEINLINE_FUNCTION void gather_groups(Plane<T, Operation> const& plane, std::int64_t row,
+                                               std::int64_t end_row) {
+  Pairs const& pairs = plane.pairs;
+  int const* const sources = pairs.sources.list;
+  for (std::int64_t pair = pairs.starts(row); row < end_row; ++row) {
+    std::int64_t const end = pairs.end_of(row);
+    int const* const later = end + plane.lead <= pairs.count ? sources + plane.lead : sources;
+    T* const target = plane.targets(pairs.targets(row));
+    prefetch_ahead(later + pair, stream_lead_bytes);
+    prefetch_ahead(target, stream_lead_bytes);
+    T result = *target;
+    for (; pair < end; ++pair) {
+      prefetch_ahead(plane.values(later[pair]), 0);
+      result = plane.combine(result, *plane.values(sources[pair]));
+    }
+    *target = result;
+  }
+}
+
 template <class T, class Operation>
 KOKKOS_FORCEINLINE_FUNCTION void move_groups(Plane<T, Operation> const& plane, std::int64_t row,
                                              std::int64_t end_row) {
   Pairs const& pairs = plane.pairs;
+  if (!plane.inserts && plane.width == 1 && pairs.form == Form::grouped && pairs.sources.list)
+    return gather_groups(plane, row, end_row);
   for (std::int64_t begin = pairs.starts(row), end = 0; row < end_row; ++row, begin = end) {
     end = pairs.end_of(row);
     for (int scalar = 0; scalar < plane.width; ++scalar) plane.move_group(row, begin, end, scalar);
@@ -96,7 +125,10 @@ KOKKOS_FORCEINLINE_FUNCTION void move_share(Plane<T, Operation> const& plane, st
   } else if constexpr (Storage == Form::sorted) {
     while (!pairs.starts_group(begin)) ++begin;
     while (!pairs.starts_group(end)) ++end;
-    move_pairs(plane, pair_at, begin, end, pairs.count);
+    auto const sorted_pair_at = [&](std::int64_t k) {
+      return IndexPair{pairs.sources(k), pairs.targets.list[k]};
+    };
+    move_pairs<true>(plane, sorted_pair_at, begin, end, pairs.count);
   } else {
     move_groups(plane, begin, end);
   }

@@ -69,7 +69,7 @@ void read_names(GmshInput& input, GmshBuilder& builder) {
 }
 }  // namespace
 
-GmshFile parse_gmsh(std::string_view content, std::string const& name) {
+GmshFile parse_gmsh_file(std::string_view content, std::string const& name) {
   GmshInput input(content, name);
   std::string version = read_format(input);
   bool const is_v4 = version == "4.1";
@@ -101,7 +101,9 @@ GmshFile parse_gmsh(std::string_view content, std::string const& name) {
   return std::move(builder).finish(std::move(version));
 }
 
-GmshFile read_gmsh_file(std::string const& path) { return parse_gmsh(detail::read_whole_file(path), path); }
+GmshFile read_gmsh_file(std::string const& path) {
+  return parse_gmsh_file(detail::read_whole_file(path), path);
+}
 
 Mesh read_gmsh(std::string const& path) { return read_gmsh_file(path).mesh; }
 }  // namespace trowel

@@ -3,6 +3,9 @@
 
 namespace trowel::detail {
 namespace {
+/// Each element lists all the groups of its entity, so without a limit a small file could fill the memory.
+constexpr std::size_t most_groups = 256;
+
 int entity_dimension(GmshInput& input) {
   int const dimension = input.next_int("an entity's dimension");
   if (dimension < 0 || dimension > 3) input.fail(fmt::format("an entity has the dimension {}", dimension));
@@ -112,6 +115,9 @@ void read_entities_v4(GmshInput& input, EntityGroups& entities, bool is_partitio
       }
       input.skip_reals(dimension == 0 ? 3 : 6, "an entity's coordinate");
       groups = read_tags_v4(input, "physical groups");
+      if (groups.size() > most_groups)
+        input.fail(
+            fmt::format("an entity is in {} physical groups; the limit is {}", groups.size(), most_groups));
       // An interface between partitions lists the groups of what it cuts through.
       if (parent_dimension != dimension) groups.clear();
       if (dimension > 0) read_tags_v4(input, "bounding entities");

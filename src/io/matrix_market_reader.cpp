@@ -67,6 +67,9 @@ class MarketReader {
       std::string_view const first = scanner_.word("the banner %%MatrixMarket");
       std::string const lower = in_lower_case(first);
       if (lower == "%%matrixmarket" || lower == "%matrixmarket") break;
+      if (lower.rfind("%%matrixmarket", 0) == 0)
+        scanner_.fail(fmt::format("the banner needs plain spaces between its words; found {}",
+                                  detail::quote_excerpt(first)));
       if (first[0] != '%')
         scanner_.fail(
             fmt::format("expected the banner %%MatrixMarket, found {}", detail::quote_excerpt(first)));

@@ -1,4 +1,4 @@
-#include <mesh/detail/elements.hpp>
+#include <mesh/detail/box.hpp>
 #include <trowel/mesh/box.hpp>
 
 #include <fmt/core.h>
@@ -86,17 +86,15 @@ std::vector<PhysicalGroup> box_groups(int dimension) {
 }
 }  // namespace
 
-Mesh box_mesh(CellType type, Lattice divisions, std::array<double, 3> lower, std::array<double, 3> upper) {
-  basis::ReferenceCell const& cell = basis::reference_cell(type);
-  int const dimension = cell.dimension;
-  if (dimension < 2) {
-    throw InvalidArgument(fmt::format("trowel::box_mesh: got the type {}, need a 2D or 3D one", cell.name));
+detail::Box::Box(CellType type, Lattice divisions, std::array<double, 3> lower, std::array<double, 3> upper)
+    : type_(type), cell_(basis::reference_cell(type)), divisions_(divisions), lower_(lower), upper_(upper) {
+  if (cell_.dimension < 2) {
+    throw InvalidArgument(fmt::format("trowel::box_mesh: got the type {}, need a 2D or 3D one", cell_.name));
   }
-  auto const pattern = brick_nodes(cell);
-  auto cell_count = static_cast<double>(pattern.size());
-  double node_count = 1;
-  for (int d = 0; d < dimension; ++d) {
-    double const steps = static_cast<double>(cell.order) * divisions[d], length = upper[d] - lower[d];
+  if (cell_.dimension == 2) divisions_[2] = 1;
+  pattern_ = brick_nodes(cell_);
+  for (int d = 0; d < cell_.dimension; ++d) {
+    double const steps = static_cast<double>(cell_.order) * divisions[d], length = upper[d] - lower[d];
     double const resolution = 1e-15 * std::max(std::abs(lower[d]), std::abs(upper[d]));
     if (divisions[d] < 1 || !std::isfinite(length) || length / steps <= resolution) {
       throw InvalidArgument(fmt::format(
@@ -104,38 +102,93 @@ Mesh box_mesh(CellType type, Lattice divisions, std::array<double, 3> lower, std
           "positive length",
           divisions[d], lower[d], upper[d], "xyz"[d]));
     }
-    cell_count *= divisions[d];
-    node_count *= steps + 1;
   }
-  detail::check_mesh_fits("trowel::box_mesh: the box", dimension, cell_count, node_count,
-                          cell_count * cell.node_count());
+}
 
-  Lattice points = {1, 1, 1};
-  for (int d = 0; d < dimension; ++d) points[d] = cell.order * divisions[d] + 1;
+detail::MeshSize detail::Box::size(Bricks const& bricks) const {
+  auto cells = static_cast<double>(pattern_.size());
+  double nodes = 1;
+  for (int d = 0; d < cell_.dimension; ++d) {
+    cells *= bricks.count[d];
+    nodes *= static_cast<double>(cell_.order) * bricks.count[d] + 1;
+  }
+  return {cell_.dimension, cells, nodes, cells * cell_.node_count()};
+}
+
+Lattice detail::Box::points(Bricks const& bricks) const {
+  Lattice extents = {1, 1, 1};
+  for (int d = 0; d < cell_.dimension; ++d) extents[d] = cell_.order * bricks.count[d] + 1;
+  return extents;
+}
+
+Mesh detail::Box::mesh(Bricks const& bricks) const {
+  MeshSize const counts = size(bricks);
+  int const dimension = cell_.dimension;
+  std::vector<ElementBlock> blocks = {{type_}, {cell_.facet_type}};
   std::vector<double> coordinates;
-  coordinates.reserve(static_cast<std::size_t>(node_count) * dimension);
-  for_each_in_lattice(points, [&](Lattice const& at) {
+  if (counts.cells == 0) return {Unchecked{}, dimension, coordinates, blocks, box_groups(dimension)};
+
+  Lattice const extents = points(bricks);
+  coordinates.reserve(static_cast<std::size_t>(counts.nodes) * dimension);
+  for_each_in_lattice(extents, [&](Lattice const& at) {
     for (int d = 0; d < dimension; ++d) {
-      int const last = points[d] - 1;
-      coordinates.push_back(at[d] == last ? upper[d] : lower[d] + (upper[d] - lower[d]) * at[d] / last);
+      double const order = cell_.order, step = order * bricks.first[d] + at[d], last = order * divisions_[d];
+      coordinates.push_back(step == last ? upper_[d] : lower_[d] + (upper_[d] - lower_[d]) * step / last);
     }
   });
 
-  std::vector<ElementBlock> blocks = {{type}, {cell.facet_type}};
   std::vector<int>& nodes = blocks[0].nodes;
-  nodes.reserve(static_cast<std::size_t>(cell_count) * cell.node_count());
-  blocks[0].groups.assign(static_cast<std::size_t>(cell_count), 1);
-  if (dimension == 2) divisions[2] = 1;
-  auto const number = [&](Lattice const& at) { return at[0] + points[0] * (at[1] + points[1] * at[2]); };
-  for_each_in_lattice(divisions, [&](Lattice const& brick) {
-    for (auto const& places : pattern) {
-      for (Lattice const& place : places) nodes.push_back(cell.order * number(brick) + number(place));
-      add_box_sides(cell, &nodes[nodes.size() - places.size()], places, brick, divisions, blocks[1]);
+  nodes.reserve(static_cast<std::size_t>(counts.cell_nodes));
+  blocks[0].groups.assign(static_cast<std::size_t>(counts.cells), 1);
+  auto const number = [&](Lattice const& at) { return at[0] + extents[0] * (at[1] + extents[1] * at[2]); };
+  for_each_in_lattice(bricks.count, [&](Lattice const& brick) {
+    Lattice const in_box = {bricks.first[0] + brick[0], bricks.first[1] + brick[1],
+                            bricks.first[2] + brick[2]};
+    for (auto const& places : pattern_) {
+      for (Lattice const& place : places) nodes.push_back(cell_.order * number(brick) + number(place));
+      add_box_sides(cell_, &nodes[nodes.size() - places.size()], places, in_box, divisions_, blocks[1]);
     }
   });
-  if (type == CellType::quad8 || type == CellType::hex20) {
-    detail::drop_unused_nodes(coordinates.size() / dimension, dimension, coordinates, blocks);
-  }
-  return {detail::Unchecked{}, dimension, std::move(coordinates), std::move(blocks), box_groups(dimension)};
+  if (lacks_centres()) drop_unused_nodes(coordinates.size() / dimension, dimension, coordinates, blocks);
+  return {Unchecked{}, dimension, std::move(coordinates), std::move(blocks), box_groups(dimension)};
+}
+
+std::vector<std::int64_t> detail::Box::cell_numbers(Bricks const& bricks) const {
+  auto const per_brick = static_cast<std::int64_t>(pattern_.size());
+  std::vector<std::int64_t> numbers;
+  numbers.reserve(static_cast<std::size_t>(size(bricks).cells));
+  for_each_in_lattice(bricks.count, [&](Lattice const& at) {
+    std::int64_t brick = 0;
+    for (int d = 2; d >= 0; --d) brick = brick * divisions_[d] + bricks.first[d] + at[d];
+    for (int i = 0; i < per_brick; ++i) numbers.push_back(brick * per_brick + i);
+  });
+  return numbers;
+}
+
+std::vector<std::int64_t> detail::Box::node_numbers(Bricks const& bricks) const {
+  std::vector<std::int64_t> numbers;
+  if (size(bricks).cells == 0) return numbers;
+  std::int64_t const order = cell_.order, nx = divisions_[0], ny = divisions_[1];
+  // Without the centres of faces and cells, a point of the lattice is a node if at most one index is odd.
+  std::int64_t const full_row = order * nx + 1, thin_row = nx + 1;
+  std::int64_t const even_plane = (ny + 1) * full_row + ny * thin_row, odd_plane = (ny + 1) * thin_row;
+  for_each_in_lattice(points(bricks), [&](Lattice const& at) {
+    std::int64_t const i = order * bricks.first[0] + at[0], j = order * bricks.first[1] + at[1],
+                       k = order * bricks.first[2] + at[2];
+    if (!lacks_centres()) {
+      numbers.push_back(i + full_row * (j + (order * ny + 1) * k));
+    } else if (i % 2 + j % 2 + k % 2 <= 1) {
+      std::int64_t const planes = (k + 1) / 2 * even_plane + k / 2 * odd_plane;
+      std::int64_t const rows = j / 2 * thin_row + (k % 2 == 0 ? (j + 1) / 2 * full_row : 0);
+      numbers.push_back(planes + rows + (j % 2 + k % 2 == 0 ? i : i / 2));
+    }
+  });
+  return numbers;
+}
+
+Mesh box_mesh(CellType type, Lattice divisions, std::array<double, 3> lower, std::array<double, 3> upper) {
+  detail::Box const box(type, divisions, lower, upper);
+  detail::check_mesh_fits("trowel::box_mesh: the box", box.size(box.all()));
+  return box.mesh(box.all());
 }
 }  // namespace trowel

@@ -1,25 +1,13 @@
 #include <mesh/detail/elements.hpp>
+#include <trowel/core/machine.hpp>
 
 #include <fmt/core.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <fstream>
 #include <limits>
 
 namespace trowel::detail {
 namespace {
-/// The machine's memory, or less where the process or its container is limited.
-double host_memory_limit() {
-  double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0) {
-    bytes = std::min(bytes, static_cast<double>(limit.rlim_cur));
-  }
-  if (double limit = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> limit) bytes = std::min(bytes, limit);
-  return bytes;
-}
-
 void drop_elements_off_the_cells(ElementBlock& block, std::vector<int> const& new_numbers) {
   int const stride = block.nodes_per_element();
   ElementBlock kept{block.type};
@@ -83,14 +71,16 @@ std::vector<int> drop_unused_nodes(std::size_t node_count, int dimension, std::v
   return old_numbers;
 }
 
-void check_mesh_fits(std::string const& what, int dimension, double cells, double nodes, double cell_nodes) {
+void check_mesh_fits(std::string const& what, MeshSize const& size, int copies) {
+  auto const [dimension, cells, nodes, cell_nodes] = size;
   constexpr int most = std::numeric_limits<int>::max();
   if (cells > most || nodes > most) {
     throw InvalidArgument(fmt::format("{} would have {:.3g} {}, and a mesh holds at most {}", what,
                                       std::max(cells, nodes), cells >= nodes ? "cells" : "nodes", most));
   }
   // Making a mesh takes about as much again, for tables of edges and faces and for renumbering.
-  double const bytes = 2 * ((cell_nodes + cells) * sizeof(int) + nodes * dimension * sizeof(double));
+  double const bytes =
+      2.0 * copies * ((cell_nodes + cells) * sizeof(int) + nodes * dimension * sizeof(double));
   if (bytes > host_memory_limit()) {
     throw OutOfMemory(fmt::format("{}, of {:.0f} cells,", what, cells), static_cast<std::size_t>(bytes));
   }

@@ -1,3 +1,4 @@
+#include <mesh/detail/elements.hpp>
 #include <mesh/detail/jacobian.hpp>
 #include <trowel/mesh/mesh.hpp>
 
@@ -63,25 +64,6 @@ bool conform(CellType a, CellType b, int dimension) {
          !(dimension == 3 && lacks_centres(a) && has_centres(b));
 }
 
-void check_types(std::vector<ElementBlock> const& blocks, int dimension) {
-  std::map<CellType, std::size_t> counts;
-  for (ElementBlock const& block : blocks) {
-    if (!block.nodes.empty()) counts[block.type] += block.size();
-  }
-  std::size_t cells = 0;
-  for (auto const& [type, count] : counts) {
-    if (basis::reference_cell(type).dimension == dimension) cells += count;
-    for (auto const& other : counts) {
-      if (conform(type, other.first, dimension)) continue;
-      refuse_mesh(fmt::format("{} and {} elements cannot be in one mesh: their nodes would not match",
-                              basis::reference_cell(type).name, basis::reference_cell(other.first).name));
-    }
-  }
-  if (cells == 0 || cells > max_entities) {
-    refuse_mesh(fmt::format("got {} cells of dimension {}, need 1 to {}", cells, dimension, max_entities));
-  }
-}
-
 std::vector<PhysicalGroup> all_groups(std::vector<ElementBlock> const& blocks,
                                       std::vector<PhysicalGroup> named) {
   std::map<std::pair<int, int>, std::string> names;
@@ -115,6 +97,25 @@ PhysicalGroup const& find_group(Mesh const& mesh, int dimension, std::string con
 }
 }  // namespace
 
+void detail::check_types(std::vector<ElementBlock> const& blocks, int dimension) {
+  std::map<CellType, std::size_t> counts;
+  for (ElementBlock const& block : blocks) {
+    if (!block.nodes.empty()) counts[block.type] += block.size();
+  }
+  std::size_t cells = 0;
+  for (auto const& [type, count] : counts) {
+    if (basis::reference_cell(type).dimension == dimension) cells += count;
+    for (auto const& other : counts) {
+      if (conform(type, other.first, dimension)) continue;
+      refuse_mesh(fmt::format("{} and {} elements cannot be in one mesh: their nodes would not match",
+                              basis::reference_cell(type).name, basis::reference_cell(other.first).name));
+    }
+  }
+  if (cells == 0 || cells > max_entities) {
+    refuse_mesh(fmt::format("got {} cells of dimension {}, need 1 to {}", cells, dimension, max_entities));
+  }
+}
+
 Mesh::Mesh(int dimension, std::vector<double> coordinates, std::vector<ElementBlock> blocks,
            std::vector<PhysicalGroup> groups) {
   if (dimension != 2 && dimension != 3) refuse_mesh(fmt::format("got dimension {}, need 2 or 3", dimension));
@@ -122,7 +123,7 @@ Mesh::Mesh(int dimension, std::vector<double> coordinates, std::vector<ElementBl
   for (std::size_t b = 0; b < blocks.size(); ++b) {
     check_block(blocks[b], b, dimension, static_cast<int>(coordinates.size() / dimension));
   }
-  check_types(blocks, dimension);
+  detail::check_types(blocks, dimension);
   assign(dimension, std::move(coordinates), std::move(blocks), std::move(groups));
   detail::check_cells(*this);
 }
@@ -134,12 +135,16 @@ Mesh::Mesh(detail::Unchecked, int dimension, std::vector<double> coordinates,
 
 void Mesh::assign(int dimension, std::vector<double> coordinates, std::vector<ElementBlock> blocks,
                   std::vector<PhysicalGroup> groups) {
-  Elements elements{dimension, 0, {}, {}, all_groups(blocks, std::move(groups))};
+  int const order = basis::reference_cell(blocks.front().type).order;
+  Elements elements{dimension, order, 0, {}, {}, all_groups(blocks, std::move(groups))};
   for (ElementBlock& block : blocks) {
     if (block.nodes.empty()) continue;
     block.groups.resize(block.size());
     bool const has_cells = basis::reference_cell(block.type).dimension == dimension;
-    if (has_cells) elements.cell_count += block.size();
+    if (has_cells) {
+      elements.order = basis::reference_cell(block.type).order;
+      elements.cell_count += block.size();
+    }
     (has_cells ? elements.cells : elements.markers).push_back(std::move(block));
   }
   elements_ = std::make_shared<Elements const>(std::move(elements));
@@ -151,9 +156,14 @@ Mesh Mesh::with_coordinates(std::vector<double> coordinates) const {
     refuse_mesh(fmt::format("got {} new coordinates, need {}", coordinates.size(), coordinates_->size()));
   }
   check_coordinates(dimension(), coordinates);
+  Mesh moved = with_coordinates(detail::Unchecked{}, std::move(coordinates));
+  detail::check_cells(moved);
+  return moved;
+}
+
+Mesh Mesh::with_coordinates(detail::Unchecked, std::vector<double> coordinates) const {
   Mesh moved = *this;
   moved.coordinates_ = std::make_shared<std::vector<double> const>(std::move(coordinates));
-  detail::check_cells(moved);
   return moved;
 }
 

@@ -184,8 +184,10 @@ class Refinement {
   std::vector<double> coordinates_;
   std::vector<Parents> parents_;
 };
+}  // namespace
 
-void check_refinement_fits(Mesh const& mesh, int levels) {
+detail::MeshSize detail::refined_size(Mesh const& mesh, int levels) {
+  if (levels < 0) throw InvalidArgument(fmt::format("trowel::refine: got {} levels, need 0 or more", levels));
   double const children = std::pow(2.0, static_cast<double>(mesh.dimension()) * levels);
   double nodes = 0, cell_nodes = 0;
   for (ElementBlock const& block : mesh.cells()) {
@@ -196,14 +198,13 @@ void check_refinement_fits(Mesh const& mesh, int levels) {
     nodes += children * block.size() * std::pow(cell.order, cell.dimension) / cells_per_brick;
     cell_nodes += children * static_cast<double>(block.nodes.size());
   }
-  detail::check_mesh_fits(fmt::format("trowel::refine: the mesh after {} levels", levels), mesh.dimension(),
-                          children * mesh.cell_count(), 1.1 * nodes, cell_nodes);
+  return {mesh.dimension(), children * mesh.cell_count(), 1.1 * nodes, cell_nodes};
 }
-}  // namespace
 
 Mesh refine(Mesh const& mesh, int levels) {
-  if (levels < 0) throw InvalidArgument(fmt::format("trowel::refine: got {} levels, need 0 or more", levels));
-  if (levels > 0) check_refinement_fits(mesh, levels);
+  detail::MeshSize const size = detail::refined_size(mesh, levels);
+  if (levels == 0 || mesh.cell_count() == 0) return mesh;
+  detail::check_mesh_fits(fmt::format("trowel::refine: the mesh after {} levels", levels), size);
   Mesh fine = mesh;
   for (int level = 0; level < levels; ++level) fine = Refinement(fine).run(fine);
   return fine;

@@ -36,7 +36,8 @@ void add_boundary(Mesh const& mesh, std::vector<Facet>& facets) {
 }
 
 template <int N>
-void add_marked(Mesh const& mesh, int tag, std::vector<Facet>& facets) {
+void add_marked(Mesh const& mesh, int tag, std::vector<std::int64_t> const& priorities,
+                std::vector<Facet>& facets) {
   std::vector<std::array<int, N>> markers;
   for (ElementBlock const& block : mesh.markers()) {
     basis::ReferenceCell const& marker = basis::reference_cell(block.type);
@@ -49,15 +50,17 @@ void add_marked(Mesh const& mesh, int tag, std::vector<Facet>& facets) {
   detail::EntityTable<N> const table(mesh.node_count(), [&](auto const& add) {
     for (auto const& vertices : markers) add(vertices);
   });
-  std::vector<bool> found(table.size());
+  std::vector<Facet> found(table.size(), {-1, 0});
   for_each_side<N>(mesh, [&](Facet facet, auto const& vertices) {
     std::int64_t const marker = table.find(vertices);
-    if (marker < 0 || found[marker]) return;
-    found[marker] = true;
-    facets.push_back(facet);
+    if (marker < 0) return;
+    int const rival = found[marker].cell;
+    if (rival < 0 || (!priorities.empty() && priorities[facet.cell] < priorities[rival]))
+      found[marker] = facet;
   });
+  facets.insert(facets.end(), found.begin(), found.end());
   for (auto const& vertices : markers) {
-    if (found[table.find(vertices)]) continue;
+    if (found[table.find(vertices)].cell >= 0) continue;
     throw InvalidArgument(fmt::format(
         "trowel::group_facets: the marker of group {} that starts with the nodes {} and {} is a side "
         "of no cell",
@@ -94,16 +97,19 @@ std::vector<int> group_cells(Mesh const& mesh, int tag) {
   return cells;
 }
 
-std::vector<Facet> group_facets(Mesh const& mesh, int tag) {
+std::vector<Facet> group_facets(Mesh const& mesh, int tag) { return detail::group_facets(mesh, tag, {}); }
+
+std::vector<Facet> detail::group_facets(Mesh const& mesh, int tag,
+                                        std::vector<std::int64_t> const& priorities) {
   mesh.group(mesh.dimension() - 1, tag);
   std::vector<Facet> facets;
   if (mesh.dimension() == 2) {
-    add_marked<2>(mesh, tag, facets);
+    add_marked<2>(mesh, tag, priorities, facets);
   } else {
-    add_marked<3>(mesh, tag, facets);
-    add_marked<4>(mesh, tag, facets);
-    sort_facets(facets);
+    add_marked<3>(mesh, tag, priorities, facets);
+    add_marked<4>(mesh, tag, priorities, facets);
   }
+  sort_facets(facets);
   return facets;
 }
 

@@ -1,4 +1,5 @@
 #include <io/gmsh_sample.hpp>
+#include <io/surroundings.hpp>
 #include <support/support.hpp>
 #include <trowel/io.hpp>
 #include <trowel/mesh.hpp>
@@ -29,7 +30,7 @@ std::string replaced(std::string text, std::string const& from, std::string cons
 }
 
 void expect_sample_mesh(std::string const& content) {
-  GmshFile const file = parse_gmsh(content, "a.msh");
+  GmshFile const file = parse_gmsh_file(content, "a.msh");
   Mesh const& mesh = file.mesh;
   EXPECT_EQ(mesh.coordinates(), (std::vector<double>{0, 0, 1.25, 0, 2, 0, 0, 1, 1.25, 1, 2, 1}));
   EXPECT_EQ(file.listed_nodes, 7);
@@ -45,7 +46,7 @@ void expect_sample_mesh(std::string const& content) {
 }
 
 void expect_parse_error(std::string const& content, std::initializer_list<std::string> parts) {
-  test::expect_refusal<ParseError>([&] { parse_gmsh(content, "a.msh"); }, parts);
+  test::expect_refusal<ParseError>([&] { parse_gmsh_file(content, "a.msh"); }, parts);
 }
 
 TEST(Gmsh, every_encoding_gives_the_same_mesh) {
@@ -66,6 +67,13 @@ TEST(Gmsh, text_reads_alike_however_it_was_saved) {
   }
 }
 
+TEST(Gmsh, the_locale_has_no_effect) {
+  std::vector<std::string> const samples = all_samples();
+  test::CommaLocale const locale;
+  for (std::string const& sample : samples) expect_sample_mesh(sample);
+  expect_parse_error(replaced(text_sample(2), "1.250000", "1,25"), {"a.msh:17: ", "decimal point"});
+}
+
 TEST(Gmsh, an_element_that_version_2_repeats_in_one_group_counts_once) {
   std::string const longer = replaced(text_sample(2), "$Elements\n6\n", "$Elements\n7\n");
   expect_sample_mesh(replaced(longer, "$EndElements", "43 2 2 4 1 2000000000 7 11\n$EndElements"));
@@ -76,7 +84,7 @@ TEST(Gmsh, every_truncation_is_refused) {
     for (std::size_t size = 0; size + 1 < sample.size(); ++size) {
       // A copy of the exact size, so that the sanitizers see a read past its end.
       std::vector<char> const cut(sample.data(), sample.data() + size);
-      ASSERT_THROW(parse_gmsh({cut.data(), size}, "a.msh"), ParseError) << size;
+      ASSERT_THROW(parse_gmsh_file({cut.data(), size}, "a.msh"), ParseError) << size;
     }
   }
   std::string const text = text_sample(2), binary = test::GmshSample({4, true}).text();
@@ -92,7 +100,7 @@ TEST(Gmsh, a_changed_byte_gives_a_mesh_or_a_parse_error) {
       std::string damaged = sample;
       damaged[random.below(static_cast<int>(sample.size()))] = static_cast<char>(random.below(256));
       try {
-        EXPECT_GT(measure(parse_gmsh(damaged, "a.msh").mesh), 0);
+        EXPECT_GT(measure(parse_gmsh_file(damaged, "a.msh").mesh), 0);
       } catch (ParseError const&) {
         ++refused;
       }
@@ -124,8 +132,14 @@ TEST(Gmsh, a_fault_is_named_with_its_place) {
   test::expect_refusal<ParseError>([] { read_gmsh("."); }, {".: cannot be read"});
 }
 
+TEST(Gmsh, refuses_an_entity_in_too_many_groups) {
+  std::string content = "$MeshFormat\n4.1 0 8\n$EndMeshFormat\n$Entities\n1 0 0 0\n1 0 0 0 257";
+  for (int tag = 1; tag <= 257; ++tag) content += " " + std::to_string(tag);
+  expect_parse_error(content + "\n$EndEntities\n", {"a.msh:6: ", "257 physical groups", "256"});
+}
+
 TEST(Gmsh, partitions_keep_their_groups_and_their_interfaces_get_none) {
-  Mesh const mesh = parse_gmsh(R"($MeshFormat 4.1 0 8 $EndMeshFormat
+  Mesh const mesh = parse_gmsh_file(R"($MeshFormat 4.1 0 8 $EndMeshFormat
     $Entities 0 0 1 0  1 0 0 0 1 1 0 1 9 0 $EndEntities
     $PartitionedEntities 2 0  0 1 2 0
     1 2 1 2 1 2 0 0 0 1 1 0 1 9 0
@@ -141,7 +155,7 @@ TEST(Gmsh, partitions_keep_their_groups_and_their_interfaces_get_none) {
     2 2 2 1  2 1 2 3
     2 3 2 1  3 1 3 4
     $EndElements)",
-                               "a.msh")
+                                    "a.msh")
                         .mesh;
   EXPECT_EQ(mesh.groups().size(), 1U);
   EXPECT_EQ(group_cells(mesh, 9), (std::vector{0, 1}));

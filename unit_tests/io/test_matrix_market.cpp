@@ -1,3 +1,4 @@
+#include <io/surroundings.hpp>
 #include <support/support.hpp>
 #include <trowel/io/matrix_market.hpp>
 
@@ -5,6 +6,8 @@
 
 #include <cmath>
 #include <cstdio>
+#include <filesystem>
+#include <fstream>
 
 namespace trowel::test {
 namespace {
@@ -51,7 +54,11 @@ TEST(MatrixMarket, names_the_line_and_the_cause) {
   expect("coordinate real general\n2 2 1\n1 1 1\n2 2 1\n", {"a.mtx:4", "more entries"});
   expect("coordinate real symmetric\n2 2 2\n1 2 1\n2 1 1\n", {"both", "general"});
   expect("array real general\n2000000000 2000000000\n1\n", {"too short"});
+  expect("coordinate real general\n2 2 1000000000000\n1 1 1\n", {"a.mtx:2", "too short for 1000000000000"});
+  expect("coordinate real general\n1000000000000 2 1\n1 1 1\n", {"a.mtx:2", "rows", "found 1000000000000"});
   expect("coordinate real general\n2000000000 2 1\n1 1 1\n", {"limit"});
+  expect_refusal<ParseError>([] { parse_matrix_market("%%MatrixMarket\u00a0matrix\n1 1\n", "a.mtx"); },
+                             {"a.mtx:1", "plain spaces"});
 }
 
 TEST(MatrixMarket, what_is_written_reads_back_to_the_bit) {
@@ -65,6 +72,51 @@ TEST(MatrixMarket, what_is_written_reads_back_to_the_bit) {
   expect_refusal([&] { write_matrix_market(path, MarketMatrix{1, 1, {0, 1}, {1}, {1}}); }, {"1 x 1"});
   EXPECT_EQ(read_matrix_market(path).dense(), values);
   std::remove(path.c_str());
+}
+
+class MatrixMarketFile : public testing::Test {
+ protected:
+  void SetUp() override { std::filesystem::create_directory(folder); }
+  void TearDown() override { std::filesystem::remove_all(folder); }
+
+  std::string content() const {
+    std::ifstream file(path);
+    return {std::istreambuf_iterator<char>(file), {}};
+  }
+
+  std::string const folder = testing::TempDir() + "trowel-market-" + std::to_string(getpid());
+  std::string const path = folder + "/béton armé.mtx";
+};
+
+TEST_F(MatrixMarketFile, the_locale_has_no_effect) {
+  CommaLocale const locale;
+  write_matrix_market(path, 1, 2, {1234.5, -0.25});
+  EXPECT_EQ(content(), "%%MatrixMarket matrix array real general\n1 2\n1234.5\n-0.25\n");
+  EXPECT_EQ(read_matrix_market(path).values, (Numbers{1234.5, -0.25}));
+  write_matrix_market(path, market("coordinate real general\n1 2000 1\n1 1999 1.2345D3"));
+  EXPECT_EQ(content(), "%%MatrixMarket matrix coordinate real general\n1 2000 1\n1 1999 1234.5\n");
+}
+
+TEST_F(MatrixMarketFile, a_write_that_runs_out_of_room_leaves_the_old_file) {
+  // The small file fails only when it is flushed.
+  for (int rows : {10, 10'000}) {
+    Numbers const column(rows, 0.125);
+    write_matrix_market(path, rows, 1, column);
+    MarketMatrix const a = read_matrix_market(path);
+    std::ofstream(path) << "old";
+    auto const expect_full = [&](std::function<void()> const& write) {
+      expect_refusal<Error>(
+          [&] {
+            FileSizeLimit const limit(50);
+            write();
+          },
+          {path, "cannot be written"});
+      EXPECT_EQ(content(), "old");
+      EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder), {}), 1);
+    };
+    expect_full([&] { write_matrix_market(path, rows, 1, column); });
+    expect_full([&] { write_matrix_market(path, a); });
+  }
 }
 }  // namespace
 }  // namespace trowel::test

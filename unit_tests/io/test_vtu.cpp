@@ -1,12 +1,11 @@
+#include <io/surroundings.hpp>
 #include <support/support.hpp>
 #include <trowel/core/output_file.hpp>
 #include <trowel/io.hpp>
 #include <trowel/mesh.hpp>
 
-#include <sys/resource.h>
 #include <unistd.h>
 
-#include <csignal>
 #include <filesystem>
 #include <fstream>
 
@@ -47,6 +46,13 @@ TEST_F(Vtu, holds_the_arrays_in_base_64_and_names_as_text) {
   EXPECT_EQ(file_count(), 1);
 }
 
+TEST_F(Vtu, the_locale_has_no_effect) {
+  test::CommaLocale const locale;
+  write_vtu(path, box_mesh(CellType::quad4, {40, 30}));
+  EXPECT_NE(content().find("NumberOfPoints=\"1271\" NumberOfCells=\"1200\""), std::string::npos);
+  EXPECT_NE(content().find("type=\"Float64\""), std::string::npos);
+}
+
 TEST_F(Vtu, second_order_cells_get_the_node_order_of_vtk) {
   // The box numbers its 27 nodes with x fastest. VTK has the lower, the upper and then the upright edges, and
   // the faces by axis.
@@ -74,23 +80,17 @@ TEST_F(Vtu, wrong_arrays_are_refused_before_anything_is_written) {
 
 TEST_F(Vtu, a_write_that_runs_out_of_room_leaves_the_old_file) {
   std::ofstream(path) << "old";
-  rlimit usual{};
-  getrlimit(RLIMIT_FSIZE, &usual);
-  rlimit const small{500, usual.rlim_max};
-  auto const handler = std::signal(SIGXFSZ, SIG_IGN);
   // The small file fails only when it is flushed.
   for (int cells : {1, 50}) {
-    setrlimit(RLIMIT_FSIZE, &small);
     test::expect_refusal<Error>(
         [&] {
+          test::FileSizeLimit const limit(500);
           write_vtu(path, box_mesh(CellType::quad4, {cells, cells}));
         },
         {"a.vtu: cannot be written"});
-    setrlimit(RLIMIT_FSIZE, &usual);
     EXPECT_EQ(content(), "old");
     EXPECT_EQ(file_count(), 1);
   }
-  std::signal(SIGXFSZ, handler);
 }
 
 TEST_F(Vtu, an_output_file_appears_on_commit_and_keeps_links_and_permissions) {

@@ -1,1 +1,7 @@
-trowel_add_tests(mesh test_mesh.cpp)
+trowel_add_tests(mesh test_across_ranks.cpp test_mesh.cpp whole_mesh.cpp)
+target_compile_definitions(trowel-test-mesh PRIVATE TROWEL_HAS_METIS=$<BOOL:${TROWEL_HAS_METIS}>)
+if(io IN_LIST TROWEL_MODULES)
+  target_sources(trowel-test-mesh PRIVATE test_reference_partitions.cpp)
+  target_link_libraries(trowel-test-mesh PRIVATE Trowel::io)
+endif()
+trowel_add_rank_tests(mesh "AcrossRanks.*")

@@ -31,5 +31,5 @@ struct GmshFile {
 GmshFile read_gmsh_file(std::string const& path);
 
 /// As read_gmsh, from a file's `content`. `name` stands for the file in errors.
-GmshFile parse_gmsh(std::string_view content, std::string const& name);
+GmshFile parse_gmsh_file(std::string_view content, std::string const& name);
 }  // namespace trowel

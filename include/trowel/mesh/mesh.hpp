@@ -51,7 +51,7 @@ class InvalidCell : public InvalidArgument {
 };
 
 namespace detail {
-/// Marks a mesh that is valid by the way it was made.
+/// Marks a mesh that is valid by the way it was made. It may be empty; an empty block then gives its order.
 struct Unchecked {};
 }  // namespace detail
 
@@ -67,15 +67,18 @@ class Mesh {
   Mesh(int dimension, std::vector<double> coordinates, std::vector<ElementBlock> blocks,
        std::vector<PhysicalGroup> groups = {});
 
+  /// For Trowel's own use.
   Mesh(detail::Unchecked, int dimension, std::vector<double> coordinates, std::vector<ElementBlock> blocks,
        std::vector<PhysicalGroup> groups);
 
   /// The same elements at other places; shares all but the coordinates. \throws as the constructor does.
   Mesh with_coordinates(std::vector<double> coordinates) const;
+  /// For Trowel's own use.
+  Mesh with_coordinates(detail::Unchecked, std::vector<double> coordinates) const;
 
   int dimension() const { return elements_->dimension; }
   /// Of the geometry: 1 or 2.
-  int order() const { return basis::reference_cell(cells().front().type).order; }
+  int order() const { return elements_->order; }
   int node_count() const { return static_cast<int>(coordinates_->size() / dimension()); }
   int cell_count() const { return elements_->cell_count; }
 
@@ -97,7 +100,7 @@ class Mesh {
 
  private:
   struct Elements {
-    int dimension = 0, cell_count = 0;
+    int dimension = 0, order = 1, cell_count = 0;
     std::vector<ElementBlock> cells, markers;
     std::vector<PhysicalGroup> groups;
   };

@@ -28,7 +28,7 @@ std::vector<T> rows_of(Queue const& queue, View const& view) {
       auto const value = span[i * view.stride(0) + j * view.stride(View::rank - 1)];
       rows.push_back(static_cast<T>(value));
       if (std::is_integral_v<T> && static_cast<decltype(span[0] + 0)>(rows.back()) != value) {
-        throw InvalidArgument("trowel: '" + view.label() + "' holds " + std::to_string(value) +
+        throw InvalidArgument("trowel::rows_of: '" + view.label() + "' holds " + std::to_string(value) +
                               ", which passes 32 bits");
       }
     }

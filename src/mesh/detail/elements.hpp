@@ -1,7 +1,8 @@
 #pragma once
-#include <trowel/mesh/mesh.hpp>
+#include <trowel/mesh/topology.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,25 @@ void renumber_nodes(std::vector<int> const& new_numbers, int count, int dimensio
 std::vector<int> drop_unused_nodes(std::size_t node_count, int dimension, std::vector<double>& coordinates,
                                    std::vector<ElementBlock>& blocks);
 
-/// Throws unless a mesh of these counts has 32-bit numbers, and room to be made in this machine's memory.
-void check_mesh_fits(std::string const& what, int dimension, double cells, double nodes, double cell_nodes);
+/// Throws unless the blocks have cells, and their types can be in one mesh.
+void check_types(std::vector<ElementBlock> const& blocks, int dimension);
+
+/// The counts of a mesh that is yet to be made.
+struct MeshSize {
+  int dimension;
+  double cells, nodes, cell_nodes;
+
+  MeshSize times(double factor) const {
+    return {dimension, factor * cells, factor * nodes, factor * cell_nodes};
+  }
+};
+
+/// An estimate. \throws InvalidArgument if `levels` is negative.
+MeshSize refined_size(Mesh const& mesh, int levels);
+
+/// Throws unless such a mesh has 32-bit numbers, and this machine's memory has room to make `copies` of it.
+void check_mesh_fits(std::string const& what, MeshSize const& size, int copies = 1);
+
+/// As `group_facets`, but a facet between two cells is a side of the one with the lower of `priorities`.
+std::vector<Facet> group_facets(Mesh const& mesh, int tag, std::vector<std::int64_t> const& priorities);
 }  // namespace trowel::detail

@@ -1,0 +1,1 @@
+trowel_add_benchmarks(mesh bench_distributed_mesh.cpp)

@@ -1,5 +1,5 @@
 trowel_add_program(hydro MODULES io materials
-                   SOURCES main.cpp output.cpp problem.cpp setting.cpp start.cpp step.cpp)
+                   SOURCES main.cpp output.cpp partition.cpp problem.cpp setting.cpp start.cpp step.cpp)
 if(TARGET trowel-hydro)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS problems/two_gamma.json)
   file(READ problems/two_gamma.json problem)

@@ -16,7 +16,7 @@ struct Predict : Sweep {
       edge.velocity += (outward(side) * du - dt_over_dx * dp / edge.density) / 2;
       edge.pressure += (outward(side) * dp - dt_over_dx * du * edge.gamma * edge.pressure) / 2;
       edge.pressure = math::max(edge.pressure, 0.0);  // Tension would tear a cold neighbour apart.
-      sides(c, side).edge = edge;
+      edges(c, side) = edge;
     }
   }
 };
@@ -27,8 +27,8 @@ struct Push : Sweep {
   double dt_over_dx;
 
   KOKKOS_FUNCTION Contact contact_at(int c, int side) const {
-    Edge const inside = sides(c, side).edge;
-    Edge outside = axis.has_neighbour(c, side) ? sides(axis.neighbour(c, side), 1 - side).edge : inside;
+    Edge const inside = edges(c, side);
+    Edge outside = axis.has_neighbour(c, side) ? edges(axis.neighbour(c, side), 1 - side) : inside;
     bool const is_wall = axis.ends_at(c, side, Boundary::wall);
     if (is_wall) outside.velocity *= -1;
     Contact const contact = solve_riemann(side == 0 ? outside : inside, side == 0 ? inside : outside);
@@ -38,8 +38,8 @@ struct Push : Sweep {
   KOKKOS_FUNCTION void operator()(MixedCell const& cell) const {
     int const c = cell.index();
     Contact const low = contact_at(c, 0), high = contact_at(c, 1);
-    sides(c, 0).shift = -dt_over_dx * low.velocity;
-    sides(c, 1).shift = dt_over_dx * high.velocity;
+    shifts(c, 0) = -dt_over_dx * low.velocity;
+    shifts(c, 1) = dt_over_dx * high.velocity;
     bulk(c).momentum[axis.index] += dt_over_dx * (low.pressure - high.pressure);
     bulk(c).energy += dt_over_dx * (low.pressure * low.velocity - high.pressure * high.velocity);
     gas(c) = mix(cell, fraction, mass, gamma, bulk(c), stretch(c));

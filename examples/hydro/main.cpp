@@ -1,4 +1,4 @@
-#include <common/program.hpp>
+#include <common/ranks.hpp>
 #include <common/report.hpp>
 #include <hydro/output.hpp>
 #include <trowel/core/output_file.hpp>
@@ -18,32 +18,43 @@ struct Options {
 struct Run {
   Problem problem;
   Totals start, end;
+  int ranks;
   std::int64_t steps;
   double seconds;
 };
 
-Run simulate(Options const& options) {
-  Problem const problem = read_problem(options.file, options.cells);
-  // Finds a path that cannot be written now, not after the run. A pipe must be opened only once.
-  for (std::string const& path : {options.profile, options.output}) {
-    if (!path.empty() && !std::filesystem::is_fifo(path)) OutputFile const trial(path);
+/// Finds a path that cannot be written now, not after the run.
+void check_paths(Communicator const& ranks, std::string const& profile, std::string output) {
+  namespace files = std::filesystem;
+  if (!output.empty() && !examples::writes_one_vtu(ranks, output)) output = examples::pvtu_path(output);
+  for (std::string const& path : {profile, output}) {
+    if (!path.empty()) OutputFile::check_writable(path);
   }
+  auto const place = [](std::string const& path) { return files::absolute(path).lexically_normal(); };
+  if (!profile.empty() && !output.empty() && place(profile) == place(output)) {
+    throw InvalidArgument("--profile and --output name one file, " + profile);
+  }
+}
+
+Run simulate(Communicator const& ranks, Options const& options) {
+  Problem const problem = read_problem(options.file, options.cells, ranks.size());
+  if (ranks.rank() == 0) check_paths(ranks, options.profile, options.output);
 
   Queue const queue;
-  Flow flow = start_flow(queue, problem);
+  Flow flow = start_flow(queue, ranks, problem);
   Totals const start = sum_totals(queue, flow);
 
   examples::Progress progress;
   Kokkos::Timer const timer;
   while (take_step(queue, problem, flow)) {
-    if (!progress.is_due()) continue;
+    if (ranks.rank() > 0 || !progress.is_due()) continue;
     progress.show(fmt::format("step {}, time {:.4g} of {}", flow.steps, flow.time, problem.end_time));
   }
   double const seconds = timer.seconds();
 
-  if (!options.profile.empty()) write_profile(queue, flow, options.profile);
+  if (!options.profile.empty()) write_profile(queue, flow, problem.grid, options.profile);
   if (!options.output.empty()) write_fields(queue, flow, options.output);
-  return {problem, start, sum_totals(queue, flow), flow.steps, seconds};
+  return {problem, start, sum_totals(queue, flow), ranks.size(), flow.steps, seconds};
 }
 
 double drift(double start, double end) { return end == start ? 0 : std::abs(end - start) / start; }
@@ -54,7 +65,8 @@ void print_table(Run const& run) {
   for (int d = 1; d < grid.dimension; ++d) shape += fmt::format(" x {}", grid.axes[d].cells);
   fmt::print("{}: {} cells, {} of them mixed at time {}\n", run.problem.source, shape, run.end.mixed_cells,
              run.problem.end_time);
-  fmt::print("{} steps in {:.3g} s on {}\n\n", run.steps, run.seconds, backend_name());
+  fmt::print("{} steps in {:.3g} s on {}{}\n\n", run.steps, run.seconds, backend_name(),
+             run.ranks > 1 ? fmt::format(", {} ranks", run.ranks) : "");
   fmt::print("{:<16} {:>10} {:>12} {:>12} {:>9}\n", "material", "cells", "volume", "mass", "drift");
   for (std::size_t m = 0; m < run.end.materials.size(); ++m) {
     MaterialTotals const& end = run.end.materials[m];
@@ -76,6 +88,7 @@ void print_object(Run const& run) {
                          {"mass_drift", drift(run.start.materials[m].mass, end.mass)}});
   }
   examples::print_json({{"backend", backend_name()},
+                        {"ranks", run.ranks},
                         {"dimension", run.problem.grid.dimension},
                         {"cells", run.problem.grid.cell_count()},
                         {"time", run.problem.end_time},
@@ -99,10 +112,11 @@ int main(int argc, char** argv) {
   command_line.add("--cells", &options.cells, "NX[,NY[,NZ]] cells in place of the problem's");
   command_line.add("--profile", &options.profile,
                    "Write the row of cells through the middle to this CSV file");
-  command_line.add("--output", &options.output, "Write all cells to this VTU file");
+  command_line.add("--output", &options.output,
+                   "Write all cells to this VTU file; on several ranks, to PVTU");
 
-  return trowel::examples::run_program(command_line, argc, argv, [&] {
-    trowel::hydro::Run const run = trowel::hydro::simulate(options);
+  return trowel::examples::run_on_ranks(command_line, argc, argv, [&](trowel::Communicator const& ranks) {
+    trowel::hydro::Run const run = trowel::hydro::simulate(ranks, options);
     command_line.json() ? print_object(run) : print_table(run);
     return 0;
   });

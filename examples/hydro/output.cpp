@@ -1,23 +1,42 @@
+#include <common/ranks.hpp>
 #include <hydro/output.hpp>
 #include <trowel/core/output_file.hpp>
-#include <trowel/io/vtu.hpp>
+#include <trowel/distributed.hpp>
+#include <trowel/io/pvtu.hpp>
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace trowel::hydro {
 namespace {
-/// One material's values in all cells, with 0 where it is absent.
+/// The values of this rank's own cells.
+template <class T>
+std::vector<T> without_ghosts(Queue const& queue, Flow const& flow, Span<T> const& per_cell) {
+  std::vector<T> values = to_host(queue, per_cell);
+  std::size_t kept = 0;
+  for (int const cell : to_host(queue, flow.own.indices())) values[kept++] = values[cell];
+  values.resize(kept);
+  return values;
+}
+
+/// One material's values in this rank's own cells, with 0 where it is absent.
 std::vector<double> in_all_cells(Queue const& queue, Flow const& flow, Field<double> const& field,
                                  int material) {
-  auto const all = allocate<double>(queue, "all cells", flow.grid.cell_count());
-  auto const values = field.view();
-  fill(queue, {{all, 0}});
-  for_each(
-      queue, "hydro::spread", flow.map.material(material),
-      KOKKOS_LAMBDA(Slot s) { all(s.cell()) = values(s); });
-  return to_host(queue, all);
+  auto const all = allocate<double>(queue, "trowel::hydro::all_cells", flow.grid.cell_count());
+  spread(queue, flow.map.material(material), field, all);
+  return without_ghosts(queue, flow, all);
+}
+
+Grid without_ghosts(Grid grid) {
+  int stride = 1;
+  for (Axis& axis : grid.axes) {
+    axis.first += axis.ends[0] == Boundary::ghosts;
+    axis.cells -= static_cast<int>(std::count(axis.ends, axis.ends + 2, Boundary::ghosts));
+    axis.stride = std::exchange(stride, stride * axis.cells);
+  }
+  return grid;
 }
 
 /// Kahan's sum: a plain one would blur the drift that it is to measure.
@@ -40,14 +59,14 @@ std::vector<double> column_of(std::vector<Item> const& items, Function const& pi
 
 /// The grid's nodes, with x fastest.
 std::vector<double> node_coordinates(Grid const& grid) {
-  std::size_t nodes = 1;
+  std::size_t nodes = grid.cell_count() > 0 ? 1 : 0;
   for (int d = 0; d < grid.dimension; ++d) nodes *= grid.axes[d].cells + std::size_t{1};
   std::vector<double> coordinates;
   for (std::size_t node = 0; node < nodes; ++node) {
     std::size_t digits = node;
     for (int d = 0; d < grid.dimension; ++d) {
       Axis const& axis = grid.axes[d];
-      coordinates.push_back(axis.origin + axis.spacing * (digits % (axis.cells + 1)));
+      coordinates.push_back(axis.origin + axis.spacing * (axis.first + digits % (axis.cells + 1)));
       digits /= axis.cells + 1;
     }
   }
@@ -74,37 +93,57 @@ VtkCells cell_corners(Grid const& grid) {
 }  // namespace
 
 Totals sum_totals(Queue const& queue, Flow const& flow) {
-  double const volume = flow.grid.cell_volume();
+  auto const integral = [&](std::vector<double> const& values) {
+    return flow.grid.cell_volume() * flow.ranks.sum(sum_of(values));
+  };
   Totals totals;
   totals.energy =
-      volume * sum_of(column_of(to_host(queue, flow.bulk), [](Bulk const& b) { return b.energy; }));
+      integral(column_of(without_ghosts(queue, flow, flow.bulk), [](Bulk const& b) { return b.energy; }));
   for (int m = 0; m < flow.map.material_count(); ++m) {
-    totals.materials.push_back({flow.map.material(m).size(),
-                                volume * sum_of(in_all_cells(queue, flow, flow.fraction, m)),
-                                volume * sum_of(in_all_cells(queue, flow, flow.mass, m))});
+    std::vector<double> const fractions = in_all_cells(queue, flow, flow.fraction, m);
+    std::int64_t const cells =
+        std::count_if(fractions.begin(), fractions.end(), [](double f) { return f > 0; });
+    totals.materials.push_back(
+        {flow.ranks.sum(cells), integral(fractions), integral(in_all_cells(queue, flow, flow.mass, m))});
     totals.mass += totals.materials.back().mass;
   }
   reduce(
-      queue, "hydro::count_mixed", flow.map.cells(),
-      KOKKOS_LAMBDA(MixedCell const& cell, int& count) { count += cell.is_mixed(); }, totals.mixed_cells);
+      queue, "trowel::hydro::count_mixed", flow.own_cells(),
+      KOKKOS_LAMBDA(MixedCell const& cell, std::int64_t& count) { count += cell.is_mixed(); },
+      totals.mixed_cells);
+  totals.mixed_cells = flow.ranks.sum(totals.mixed_cells);
   return totals;
 }
 
-void write_profile(Queue const& queue, Flow const& flow, std::string const& path) {
-  auto const& [x, y, z] = flow.grid.axes;
-  std::vector<Gas> const gas = to_host(queue, flow.gas);
-  int const first = y.cells / 2 * y.stride + z.cells / 2 * z.stride;
+void write_profile(Queue const& queue, Flow const& flow, Grid const& whole, std::string const& path) {
+  Grid const grid = without_ghosts(flow.grid);
+  auto const& [x, y, z] = grid.axes;
+  int const j = whole.axes[1].cells / 2 - y.first, k = whole.axes[2].cells / 2 - z.first;
+  std::vector<double> part;
+  if (j >= 0 && j < y.cells && k >= 0 && k < z.cells) {
+    std::vector<Gas> const gas = without_ghosts(queue, flow, flow.gas);
+    for (int i = 0; i < x.cells; ++i) {
+      Gas const& g = gas[i + j * y.stride + k * z.stride];
+      part.insert(part.end(), {x.coordinate(i, 0.5), g.density, g.velocity.x, g.pressure});
+    }
+  }
+  // The ranks along the row are in the order of x.
+  auto gather = DistributedScatter::to_zero(queue, flow.ranks, part.size());
+  auto const gathered = allocate<double>(queue, "trowel::hydro::profile", gather.to_extent());
+  gather.forward(queue, to_device(queue, "trowel::hydro::profile_part", part), gathered);
+  std::vector<double> const row = to_host(queue, gathered);
+  if (flow.ranks.rank() > 0) return;
+
   OutputFile file(path);
   file.write("x,density,velocity,pressure\n");
-  for (int c = first; c < first + x.cells; ++c) {
-    file.write(fmt::format("{},{},{},{}\n", x.coordinate(c, 0.5), gas[c].density, gas[c].velocity.x,
-                           gas[c].pressure));
+  for (std::size_t i = 0; i < row.size(); i += 4) {
+    file.write(fmt::format("{},{},{},{}\n", row[i], row[i + 1], row[i + 2], row[i + 3]));
   }
   file.commit();
 }
 
 void write_fields(Queue const& queue, Flow const& flow, std::string const& path) {
-  std::vector<Gas> const gas = to_host(queue, flow.gas);
+  std::vector<Gas> const gas = without_ghosts(queue, flow, flow.gas);
   std::vector<double> const density = column_of(gas, [](Gas const&g) { return g.density; }),
                             pressure = column_of(gas, [](Gas const&g) { return g.pressure; });
   std::vector<double> velocity;
@@ -116,6 +155,12 @@ void write_fields(Queue const& queue, Flow const& flow, std::string const& path)
     fractions[m] = in_all_cells(queue, flow, flow.fraction, m);
     fields.emplace_back("fraction_" + flow.materials[m].name, fractions[m]);
   }
-  write_vtu(path, flow.grid.dimension, node_coordinates(flow.grid), {cell_corners(flow.grid)}, {}, fields);
+  Grid const grid = without_ghosts(flow.grid);
+  if (examples::writes_one_vtu(flow.ranks, path)) {
+    write_vtu(path, grid.dimension, node_coordinates(grid), {cell_corners(grid)}, {}, fields);
+  } else {
+    write_pvtu(flow.ranks, examples::pvtu_path(path), grid.dimension, node_coordinates(grid),
+               {cell_corners(grid)}, {}, fields);
+  }
 }
 }  // namespace trowel::hydro

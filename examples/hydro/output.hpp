@@ -1,15 +1,15 @@
-// What leaves the device: totals and files.
+// What leaves the device: totals and files. All ranks make each call.
 #pragma once
 #include <hydro/flow.hpp>
 
 namespace trowel::hydro {
 struct MaterialTotals {
-  int cells;
+  std::int64_t cells;
   double volume, mass;
 };
 
 struct Totals {
-  int mixed_cells = 0;
+  std::int64_t mixed_cells = 0;
   double mass = 0, energy = 0;
   std::vector<MaterialTotals> materials;
 };
@@ -18,8 +18,8 @@ struct Totals {
 Totals sum_totals(Queue const& queue, Flow const& flow);
 
 /// Writes x, density, velocity along x and pressure as CSV, for the row of cells through the middle.
-void write_profile(Queue const& queue, Flow const& flow, std::string const& path);
+void write_profile(Queue const& queue, Flow const& flow, Grid const& whole, std::string const& path);
 
-/// Writes the state and each material's fraction of every cell as VTU.
+/// Writes the state and each material's fraction of every cell as VTU, in a piece for each rank.
 void write_fields(Queue const& queue, Flow const& flow, std::string const& path);
 }  // namespace trowel::hydro

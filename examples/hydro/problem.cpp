@@ -24,15 +24,15 @@ std::string read_text(std::string const& path) {
   return text;
 }
 
-/// Numbers the cells of a grid with these counts. Returns false if they are too many.
-bool set_counts(Grid& grid, Real3 const& counts) {
-  double stride = 1;
-  for (Axis& axis : grid.axes) {
-    double const count = axis.index < grid.dimension ? counts[axis.index] : 1;
-    if (stride * count > max_cells) return false;
-    axis.cells = static_cast<int>(count);
-    axis.stride = static_cast<int>(stride);
-    stride *= count;
+constexpr char const* too_many_cells = "more than 2147483647 cells on one rank, or along one axis";
+
+/// Returns false if the cells are too many.
+bool set_counts(Grid& grid, Real3 const& counts, int ranks) {
+  double total = 1;
+  for (int d = 0; d < grid.dimension; ++d) {
+    total *= counts[d];
+    if (counts[d] > max_cells || total > max_cells * ranks) return false;
+    grid.axes[d].cells = static_cast<int>(counts[d]);
   }
   return true;
 }
@@ -47,7 +47,7 @@ void read_extent(Setting const& object, int dimension, Real3& min, Real3& max) {
   }
 }
 
-Grid read_domain(Setting const& domain) {
+Grid read_domain(Setting const& domain, int ranks) {
   domain.allow_keys({"min", "max", "cells"});
   std::vector<Setting> const cells = domain["cells"].list();
   domain["cells"].require(cells.size() <= 3, "a list of 1, 2 or 3 counts");
@@ -61,7 +61,7 @@ Grid read_domain(Setting const& domain) {
     grid.axes[d].origin = min[d];
     grid.axes[d].spacing = (max[d] - min[d]) / counts[d];
   }
-  if (!set_counts(grid, counts)) domain["cells"].fail(fmt::format("more than {} cells", max_cells));
+  if (!set_counts(grid, counts, ranks)) domain["cells"].fail(too_many_cells);
   if (!std::isnormal(grid.cell_volume())) domain.fail("a cell's volume is outside the range of a double");
   return grid;
 }
@@ -146,7 +146,7 @@ Region read_region(Setting const& entry, int dimension, std::vector<Material> co
   return region;
 }
 
-Grid with_cells(Grid const& original, std::vector<int> const& cells) {
+Grid with_cells(Grid const& original, std::vector<int> const& cells, int ranks) {
   int const given = static_cast<int>(cells.size());
   if (given > 3) throw InvalidArgument(fmt::format("--cells: got {} counts, need 1, 2 or 3", given));
   Grid grid = original;
@@ -160,18 +160,18 @@ Grid with_cells(Grid const& original, std::vector<int> const& cells) {
     grid.axes[d].spacing =
         d < original.dimension ? old.spacing * old.cells / counts[d] : grid.axes[0].spacing;
   }
-  if (!set_counts(grid, counts)) throw InvalidArgument(fmt::format("--cells: more than {} cells", max_cells));
+  if (!set_counts(grid, counts, ranks)) throw InvalidArgument(fmt::format("--cells: {}", too_many_cells));
   return grid;
 }
 }  // namespace
 
-Problem read_problem(std::string const& path, std::vector<int> const& cells) {
+Problem read_problem(std::string const& path, std::vector<int> const& cells, int ranks) {
   Problem problem;
   problem.source = path.empty() ? "two_gamma.json (built in)" : path;
   Setting const file = Setting::parse(problem.source, path.empty() ? built_in_problem : read_text(path));
   file.allow_keys({"description", "domain", "boundaries", "end_time", "cfl", "materials", "regions"});
 
-  problem.grid = read_domain(file["domain"]);
+  problem.grid = read_domain(file["domain"], ranks);
   problem.dimension = problem.grid.dimension;
   read_boundaries(file["boundaries"], problem.grid);
   problem.end_time = file["end_time"].number();
@@ -184,7 +184,7 @@ Problem read_problem(std::string const& path, std::vector<int> const& cells) {
   for (Setting const& entry : file["regions"].list()) {
     problem.regions.push_back(read_region(entry, problem.dimension, problem.materials));
   }
-  if (!cells.empty()) problem.grid = with_cells(problem.grid, cells);
+  if (!cells.empty()) problem.grid = with_cells(problem.grid, cells, ranks);
   return problem;
 }
 }  // namespace trowel::hydro

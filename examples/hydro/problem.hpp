@@ -40,7 +40,7 @@ struct Region {
 struct Problem {
   std::string source;  ///< the file's name, for messages
   int dimension = 1;   ///< of the regions; the grid may have more
-  Grid grid;
+  Grid grid;           ///< the whole; only blocks of it have their cells numbered
   double end_time = 0, cfl = 0.6;
   std::vector<Material> materials;
   std::vector<Region> regions;  ///< a later one covers an earlier one
@@ -49,5 +49,5 @@ struct Problem {
 /// Reads a problem file, or without a `path` takes the built-in problem. Any `cells` replace the file's:
 /// with fewer than its dimension the cells keep their shape, and with more the problem is extruded.
 /// \throws ParseError with the file, the key and the cause; InvalidArgument for bad `cells`.
-Problem read_problem(std::string const& path, std::vector<int> const& cells);
+Problem read_problem(std::string const& path, std::vector<int> const& cells, int ranks);
 }  // namespace trowel::hydro

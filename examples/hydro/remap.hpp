@@ -53,7 +53,7 @@ struct Cut : Sweep {
   KOKKOS_FUNCTION void operator()(MixedCell const& cell) const {
     int const c = cell.index();
     double const width = stretch(c);
-    double const slab[2] = {math::max(sides(c, 0).shift, 0.0), math::max(sides(c, 1).shift, 0.0)};
+    double const slab[2] = {math::max(shifts(c, 0), 0.0), math::max(shifts(c, 1), 0.0)};
     if (cell.is_mixed()) share_out(cell, slab, width);
     // In a mixed cell the planes are the only structure.
     Primitive const change = cell.is_mixed() ? Primitive{} : slope(c);
@@ -63,7 +63,7 @@ struct Cut : Sweep {
       Pieces cut = cell.is_mixed() ? pieces(s) : Pieces{{{slab[0]}, {slab[1]}}, {}};
       for (int side = 0; side < 2; ++side) {
         // At an open end more of the same comes in: a negative volume leaves.
-        double const shift = sides(c, side).shift;
+        double const shift = shifts(c, side);
         if (shift < 0 && axis.ends_at(c, side, Boundary::open))
           cut.leaving[side].volume = shift * fraction(s);
       }
@@ -80,16 +80,16 @@ struct Cut : Sweep {
       cut.staying.mass = cut.staying.volume > 0 ? mass(s) - cut.leaving[0].mass - cut.leaving[1].mass : 0;
       pieces(s) = cut;
     }
-    for (int side = 0; side < 2; ++side) sides(c, side).leaving = leaving[side];
+    for (int side = 0; side < 2; ++side) outflow(c, side) = leaving[side];
   }
 };
 
-/// Whether a cell must hold a material while the pieces change hands.
+/// Whether a cell must hold a material while the pieces change hands. A ghost is told by its owner.
 struct HoldsOrReceives : Sweep {
   KOKKOS_FUNCTION bool operator()(MixedCell const& cell, int material) const {
     int const c = cell.index();
-    return cell.find_material(material) || arriving(c, 0, material).volume > 0 ||
-           arriving(c, 1, material).volume > 0;
+    if (cell.find_material(material)) return true;
+    return (arriving(c, 0, material).volume > 0 || arriving(c, 1, material).volume > 0) && !grid.is_ghost(c);
   }
 };
 
@@ -108,8 +108,8 @@ struct Gather : Sweep {
 
     Bulk gain;
     for (int side = 0; side < 2; ++side) {
-      gain.add(-1, sides(c, side).leaving);
-      if (axis.has_neighbour(c, side)) gain.add(1, sides(axis.neighbour(c, side), 1 - side).leaving);
+      gain.add(-1, outflow(c, side));
+      if (axis.has_neighbour(c, side)) gain.add(1, outflow(axis.neighbour(c, side), 1 - side));
     }
     bulk(c).add(1, gain);
     gas(c) = mix(cell, fraction, mass, gamma, bulk(c), 1);

@@ -20,6 +20,15 @@ std::vector<double> gammas_of(std::vector<Material> const& materials) {
   return gammas;
 }
 
+Group own_cells_of(Queue const& queue, Grid const& grid) {
+  std::vector<int> cells;
+  cells.reserve(grid.cell_count());
+  for (int cell = 0; cell < grid.cell_count(); ++cell) {
+    if (!grid.is_ghost(cell)) cells.push_back(cell);
+  }
+  return {queue, grid.cell_count(), to_device(queue, "trowel::hydro::own_cells", cells)};
+}
+
 /// Looks at four points along each axis of a cell, so that a region can fill a part of it.
 struct Sampler {
   Grid grid;
@@ -44,24 +53,24 @@ struct Sampler {
   }
 };
 
-void check_regions(Queue const& queue, Problem const& problem, CellRange const& cells,
-                   Sampler const& sampler) {
-  auto const seen = to_device(queue, "seen", std::vector<int>(problem.regions.size() + 1));
+void check_regions(Queue const& queue, Problem const& problem, Flow const& flow, Sampler const& sampler) {
+  auto const seen = to_device(queue, "trowel::hydro::seen", std::vector<int>(problem.regions.size() + 1));
   for_each(
-      queue, "hydro::check_regions", cells, KOKKOS_LAMBDA(MixedCell const& cell) {
+      queue, "trowel::hydro::check_regions", flow.own_cells(), KOKKOS_LAMBDA(MixedCell const& cell) {
         for (int sample = 0; sample < sampler.samples(); ++sample) {
           int& flag = seen(sampler.region_at(sampler.point(cell.index(), sample)) + 1);
           if (flag == 0) Kokkos::atomic_fetch_or(&flag, 1);
         }
       });
   std::vector<int> const flags = to_host(queue, seen);
-  if (flags[0] != 0) {
+  auto const shows = [&](std::size_t flag) { return flow.ranks.max(flags[flag]) > 0; };
+  if (shows(0)) {
     throw ParseError(
         problem.source, 0,
         "regions: part of the domain lies in none; a first one without box or ball fills it all");
   }
   for (std::size_t r = 0; r < problem.regions.size(); ++r) {
-    if (flags[r + 1] != 0) continue;
+    if (shows(r + 1)) continue;
     char const* const cause = "it is outside the domain, under later regions, or too small for these cells";
     throw ParseError(problem.source, 0, fmt::format("regions[{}]: does not show: {}", r, cause));
   }
@@ -70,6 +79,7 @@ void check_regions(Queue const& queue, Problem const& problem, CellRange const& 
 void place_materials(Queue const& queue, Sampler const& sampler, MaterialMap& map) {
   map.update_where(
       queue, KOKKOS_LAMBDA(MixedCell const& cell, int material) {
+        if (sampler.grid.is_ghost(cell.index())) return false;
         for (int sample = 0; sample < sampler.samples(); ++sample) {
           int const region = sampler.region_at(sampler.point(cell.index(), sample));
           if (sampler.regions(region).material == material) return true;
@@ -84,7 +94,7 @@ void paint_states(Queue const& queue, Sampler const& sampler, Flow& flow) {
   auto const bulk = flow.bulk;
   auto const gas = flow.gas;
   for_each(
-      queue, "hydro::paint", flow.map.cells(), KOKKOS_LAMBDA(MixedCell const& cell) {
+      queue, "trowel::hydro::paint", flow.own_cells(), KOKKOS_LAMBDA(MixedCell const& cell) {
         int const c = cell.index();
         double const weight = 1.0 / sampler.samples();
         Bulk sum;
@@ -103,24 +113,36 @@ void paint_states(Queue const& queue, Sampler const& sampler, Flow& flow) {
 }
 }  // namespace
 
-Flow::Flow(Queue const& queue, Problem const& problem)
-    : grid(problem.grid),
+Flow::Flow(Queue const& queue, Communicator const& communicator, Problem const& problem)
+    : ranks(communicator),
+      partition(problem.grid, ranks.size()),
+      grid(partition.block(ranks.rank())),
       materials(problem.materials),
-      gamma(to_device(queue, "gamma", gammas_of(materials))),
-      sides(allocate_view<decltype(sides)>(queue, "sides", grid.cell_count())),
-      bulk(allocate<Bulk>(queue, "bulk", grid.cell_count())),
-      gas(allocate<Gas>(queue, "gas", grid.cell_count())),
+      gamma(to_device(queue, "trowel::hydro::gamma", gammas_of(materials))),
+      bulk(allocate<Bulk>(queue, "trowel::hydro::bulk", grid.cell_count())),
+      gas(allocate<Gas>(queue, "trowel::hydro::gas", grid.cell_count())),
+      edges(allocate_view<decltype(edges)>(queue, "trowel::hydro::edges", grid.cell_count())),
+      shifts(allocate_view<decltype(shifts)>(queue, "trowel::hydro::shifts", grid.cell_count())),
+      outflow(allocate_view<decltype(outflow)>(queue, "trowel::hydro::outflow", grid.cell_count())),
       map(queue, grid.cell_count(), environments_of(materials)),
-      fraction(map.make_field<double>("fraction")),
-      mass(map.make_field<double>("mass")),
-      pieces(map.make_field<Pieces>("pieces")) {}
+      fraction(map.make_field<double>("trowel::hydro::fraction")),
+      mass(map.make_field<double>("trowel::hydro::mass")),
+      pieces(map.make_field<Pieces>("trowel::hydro::pieces")),
+      own(own_cells_of(queue, grid)),
+      ghosts(queue, ranks, grid.cell_count(), partition.ghosts(ranks.rank())) {
+  for (int axis = 0; axis < grid.dimension; ++axis) {
+    ghosts_along.emplace_back(queue, ranks, grid.cell_count(), partition.ghosts(ranks.rank(), axis));
+  }
+}
 
-Flow start_flow(Queue const& queue, Problem const& problem) {
-  Flow flow(queue, problem);
-  Sampler const sampler{problem.grid, problem.dimension, to_device(queue, "regions", problem.regions)};
-  check_regions(queue, problem, flow.map.cells(), sampler);
+Flow start_flow(Queue const& queue, Communicator const& ranks, Problem const& problem) {
+  Flow flow(queue, ranks, problem);
+  Sampler const sampler{flow.grid, problem.dimension,
+                        to_device(queue, "trowel::hydro::regions", problem.regions)};
+  check_regions(queue, problem, flow, sampler);
   place_materials(queue, sampler, flow.map);
   paint_states(queue, sampler, flow);
+  flow.ghosts.exchange(queue, flow.map, {flow.fraction, flow.gas});
   queue.fence();
   return flow;
 }

@@ -1,6 +1,6 @@
 // One time step is a sweep along each axis. In a sweep the cells first move with the gas (the Lagrange step).
 // Then whatever sticks out of a cell's place in the grid is cut off and handed to the neighbour (the remap).
-// Every kernel writes its own cell alone, so no result depends on the number of threads.
+// Every kernel writes its own cell alone, so no result depends on the number of threads or ranks.
 #include <hydro/lagrange.hpp>
 #include <hydro/remap.hpp>
 
@@ -11,19 +11,27 @@ namespace {
 void sweep(Queue const& queue, Flow& flow, int axis, double dt) {
   double const dt_over_dx = dt / flow.grid.axes[axis].spacing;
   MaterialMap& map = flow.map;
-  for_each(queue, "hydro::predict", map.cells(), Predict{{flow, axis}, dt_over_dx});
-  for_each(queue, "hydro::push", map.cells(), Push{{flow, axis}, dt_over_dx});
-  for_each(queue, "hydro::cut", map.cells(), Cut{{flow, axis}});
+  GhostCells& neighbours = flow.ghosts_along[axis];
+
+  for_each(queue, "trowel::hydro::predict", flow.own_cells(), Predict{{flow, axis}, dt_over_dx});
+  neighbours.exchange(queue, {flow.edges});
+  for_each(queue, "trowel::hydro::push", flow.own_cells(), Push{{flow, axis}, dt_over_dx});
+  neighbours.exchange(queue, {flow.gas});
+
+  for_each(queue, "trowel::hydro::cut", flow.own_cells(), Cut{{flow, axis}});
+  neighbours.exchange(queue, map, {flow.pieces, flow.outflow});
   map.update_where(queue, HoldsOrReceives{{flow, axis}});
-  for_each(queue, "hydro::gather", map.cells(), Gather{{flow, axis}});
+  for_each(queue, "trowel::hydro::gather", flow.own_cells(), Gather{{flow, axis}});
+  flow.ghosts.exchange(queue, map, {flow.fraction, flow.gas});
   map.update_where(queue, StillHolds{{flow, axis}});
 }
 
 /// The time that the fastest wave along an axis takes through a cell.
 double crossing_time(Queue const& queue, Problem const& problem, Flow const& flow, int axis) {
   double speed = 0;
-  reduce(queue, "hydro::fastest_wave", flow.map.cells(), FastestWave{{flow, axis}},
+  reduce(queue, "trowel::hydro::fastest_wave", flow.own_cells(), FastestWave{{flow, axis}},
          Kokkos::Max<double>(speed));
+  speed = flow.ranks.max(speed);
   if (speed == unbounded) {
     throw Error(fmt::format("{}: a density or a pressure is no longer positive and finite at time {}; {}",
                             problem.source, flow.time, "try a smaller cfl, or less extreme states"));

@@ -9,9 +9,11 @@ struct Sweep {
       : grid(flow.grid),
         axis(flow.grid.axes[along]),
         gamma(flow.gamma),
-        sides(flow.sides),
         bulk(flow.bulk),
         gas(flow.gas),
+        edges(flow.edges),
+        shifts(flow.shifts),
+        outflow(flow.outflow),
         cells(flow.map.cells()),
         fraction(flow.fraction.view()),
         mass(flow.mass.view()),
@@ -20,9 +22,11 @@ struct Sweep {
   Grid grid;
   Axis axis;
   Span<double const> gamma;
-  Kokkos::View<Side* [2]> sides;
   Span<Bulk> bulk;
   Span<Gas> gas;
+  Kokkos::View<Edge* [2]> edges;
+  Kokkos::View<double* [2]> shifts;
+  Kokkos::View<Bulk* [2]> outflow;
   CellRange cells;
   FieldView<double> fraction, mass;
   FieldView<Pieces> pieces;
@@ -39,7 +43,7 @@ struct Sweep {
   }
 
   /// The width of a cell after the Lagrange step, in cell widths.
-  KOKKOS_FUNCTION double stretch(int c) const { return 1 + sides(c, 0).shift + sides(c, 1).shift; }
+  KOKKOS_FUNCTION double stretch(int c) const { return 1 + shifts(c, 0) + shifts(c, 1); }
 
   /// What the neighbour on one side has cut off of a material for this cell.
   KOKKOS_FUNCTION Parcel arriving(int c, int side, int material) const {

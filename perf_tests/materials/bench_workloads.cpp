@@ -1,79 +1,9 @@
-// The published kernels in both storages, and the cost of making and changing a map.
+// The published kernels in both storages.
 #include "workload_m.hpp"
 #include "workload_p.hpp"
 
 namespace trowel::bench {
 namespace {
-/// Workload M's four fields. The reserve is that of a map whose updates have reached a steady state.
-Job build_map(Queue const& queue, Mixtures const& mixtures) {
-  auto const map = make_map(queue, mixtures);
-  std::vector<Field<double>> fields;
-  for (char const* name : {"fraction", "density", "temperature", "pressure"})
-    fields.push_back(map->make_field<double>(name));
-  CsrArrays const composition = map->composition(queue);
-  MaterialMemory const built = map->memory();
-  auto const change =
-      to_device<CellMaterial>(queue, "trowel::bench::change", {{0, (mixtures(0).materials[0] + 1) % 50}});
-  for (int cycle = 0; cycle < 2; ++cycle) {
-    map->update(queue, {change, {}});
-    map->update(queue, {{}, change});
-  }
-  require_error_within(
-      std::abs(count_entries(MaterialMap(queue, composition, map->definition())) - count_entries(*map)), 0);
-  return {[=] { MaterialMap const rebuilt(queue, composition, map->definition()); },
-          0,
-          1.0 * mixtures.cells,
-          0,
-          {{"MB", (built.indices + built.fields + built.reserve) * 1e-6},
-           {"reserve_MB", map->memory().reserve * 1e-6}}};
-}
-
-CompactStorage eight_fields(Queue const& queue, std::int64_t cells) {
-  CompactStorage storage(queue, {Mixtures::random, cells}, false);
-  for (int f = 1; f < 8; ++f) storage.field(queue, Quantity::density);
-  return storage;
-}
-
-/// In every hundredth cell a material enters if it is pure, and leaves if it is mixed. The next call undoes
-/// that.
-Job update_fields(Queue const& queue, std::int64_t cells) {
-  CompactStorage const storage = eight_fields(queue, cells);
-  std::vector<CellMaterial> entering, leaving;
-  for (int cell = 0; cell < cells; cell += 100) {
-    Mixture const mixture = storage.mixtures(cell);
-    if (mixture.count == 1) entering.push_back({cell, (mixture.materials[0] + 1) % 50});
-    if (mixture.count > 1) leaving.push_back({cell, mixture.materials[0]});
-  }
-  auto const changes =
-      std::make_shared<MaterialChanges>(MaterialChanges{to_device(queue, "trowel::bench::entering", entering),
-                                                        to_device(queue, "trowel::bench::leaving", leaving)});
-  auto const call = [=] {
-    storage.map->update(queue, *changes);
-    std::swap(changes->entering, changes->leaving);
-  };
-  for (int warming = 0; warming < 4; ++warming) call();
-  require_values(queue, storage, storage.fields.back().view(), true,
-                 in_parts([](StartCell const& start, int k) {
-                   bool const has_returned = start.cell % 100 == 0 && start.mixture.count > 1 && k == 0;
-                   return has_returned ? 0 : start(Quantity::density, k);
-                 }));
-  return {call, 0, 1.0 * cells};
-}
-
-/// What an update is measured against: one fused copy of the same fields.
-Job copy_fields(Queue const& queue, std::int64_t cells) {
-  CompactStorage storage = eight_fields(queue, cells);
-  std::vector<CopyItem> items;
-  for (int f = 0; f < 8; ++f) {
-    storage.field(queue, Quantity::zero);
-    items.emplace_back(storage.fields[f], storage.fields.back());
-  }
-  copy(queue, items);
-  require_values(queue, storage, storage.fields.back().view(), true,
-                 in_parts([](StartCell const& start, int k) { return start(Quantity::density, k); }));
-  return {[=] { copy(queue, items); }, 128.0 * storage.map->materials().size(), 1.0 * cells};
-}
-
 using Workload = Job (*)(Queue const&, Mixtures const&);
 
 void add_workload(std::string const& name, Mixtures::Problem problem, std::int64_t cells, Workload workload) {
@@ -82,8 +12,13 @@ void add_workload(std::string const& name, Mixtures::Problem problem, std::int64
   });
 }
 
-void add_kernel(std::string const& name, Mixtures::Problem problem, Workload compact, Workload full) {
-  for (std::int64_t cells : {1'000'000, detail::on_gpu ? 25'000'000 : 4'000'000}) {
+/// Past the caches; on a GPU, so that a kernel moves about 1 GB.
+constexpr std::int64_t published_cells = Mixtures::published_cells,
+                       enlarged_cells = (detail::on_gpu ? 25 : 4) * published_cells;
+
+void add_kernel(std::string const& name, Mixtures::Problem problem, Workload compact, Workload full,
+                std::int64_t enlarged = enlarged_cells) {
+  for (std::int64_t cells : {published_cells, enlarged}) {
     add_workload(name + "/trowel", problem, cells, compact);
     add_workload(name + "/full", problem, cells, full);
   }
@@ -95,22 +30,25 @@ Registration const workload_benchmarks([] {
   for (auto const problem : {Mixtures::geometric, Mixtures::random}) {
     std::string const of = problem == Mixtures::random ? "_random" : "_geometric";
     add_kernel("m_density" + of, problem, mean_density<Compact>, mean_density<Full>);
-    add_kernel("m_pressure" + of, problem, ideal_pressure<Compact, false>, ideal_pressure<Full, false>);
-    add_kernel("m_pressure_by_material" + of, problem, ideal_pressure<Compact, true>,
-               ideal_pressure<Full, true>);
+    add_kernel("m_pressure" + of, problem, ideal_pressure<Compact, Loop::entries>,
+               ideal_pressure<Full, Loop::entries>);
+    add_kernel("m_pressure_by_material" + of, problem, ideal_pressure<Compact, Loop::fused_materials>,
+               ideal_pressure<Full, Loop::separate_materials>);
+    for (std::int64_t cells : {published_cells, enlarged_cells}) {
+      add_workload("m_pressure_by_material" + of + "/separate", problem, cells,
+                   ideal_pressure<Compact, Loop::separate_materials>);
+      add_workload("m_neighbours" + of + "/holders", problem, cells, neighbour_density<Compact, true>);
+    }
     add_kernel("m_neighbours" + of, problem, neighbour_density<Compact>, neighbour_density<Full>);
-    add_workload("build" + of + "/trowel", problem, 1'000'000, build_map);
   }
-  add_workload("build_random/trowel", Mixtures::random, 10'000'000, build_map);
-  add_kernel("p1_scale_mixed", Mixtures::diamonds, scale_mixed<Compact>, scale_mixed<Full>);
+  // Only a quarter of the cells are mixed.
+  add_kernel("p1_scale_mixed", Mixtures::diamonds, scale_mixed<Compact>, scale_mixed<Full>,
+             4 * enlarged_cells);
   add_kernel("p2_root", Mixtures::diamonds, root_in_parts<Compact>, root_in_parts<Full>);
   add_kernel("p3_root_then_mean", Mixtures::diamonds, root_then_mean<Compact>, root_then_mean<Full>);
   add_kernel("p4_weigh_parts", Mixtures::diamonds, weigh_parts<Compact>, weigh_parts<Full>);
   add_kernel("p5_two_passes", Mixtures::layers, two_passes<Compact>, two_passes<Full>);
   add_kernel("p6_tensor", Mixtures::layers, scale_tensor<Compact>, scale_tensor<Full>);
-  add("materials/update/trowel", 1'000'000, update_fields);
-  add("materials/update/copy", 1'000'000, copy_fields);
-  add("materials/update/trowel", 10'000'000, update_fields);
 });
 }  // namespace
 }  // namespace trowel::bench

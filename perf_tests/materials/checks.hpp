@@ -31,6 +31,14 @@ struct SampleFieldKernel {
 /// The value that part k of a cell must have, if any.
 using ExpectedValue = std::function<std::optional<double>(StartCell const&, int k)>;
 
+/// A formula for the parts of a cell, which leaves the cell's own value unchecked.
+template <class Formula>
+ExpectedValue in_parts(Formula formula) {
+  return [=](StartCell const& start, int k) {
+    return k < 0 ? std::nullopt : std::optional<double>(formula(start, k));
+  };
+}
+
 template <class Storage>
 void require_values(Queue const& queue, Storage const& storage, typename Storage::View const& field,
                     bool has_parts, ExpectedValue const& expected_value) {

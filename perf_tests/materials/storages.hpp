@@ -34,6 +34,12 @@ class CompactStorage {
   void for_material(Queue const& queue, int material, Function const& function) const {
     for_each(queue, "material", map->material(material), function);
   }
+  template <class Function>
+  void for_each_material(Queue const& queue, Function const& function) const {
+    std::vector<SlotList> lists(map->material_count());
+    for (int m = 0; m < map->material_count(); ++m) lists[m] = map->material(m);
+    for_each(queue, "materials", lists, function);
+  }
 
   Mixtures mixtures;
   std::shared_ptr<MaterialMap> map;

@@ -2,6 +2,8 @@
 #pragma once
 #include "checks.hpp"
 
+#include <numeric>
+
 namespace trowel::bench {
 template <class View>
 struct MeanDensity {
@@ -44,17 +46,21 @@ struct IdealPressure {
   }
 };
 
-/// In one launch, or in one per material.
-template <class Storage, bool ByMaterial>
+/// All entries in their order in memory; or material by material, in one launch or in one each.
+enum class Loop { entries, fused_materials, separate_materials };
+
+template <class Storage, Loop Order>
 Job ideal_pressure(Queue const& queue, Mixtures const& mixtures) {
-  Storage storage(queue, mixtures, ByMaterial);
+  Storage storage(queue, mixtures, Order != Loop::entries);
   auto const constants = reference::Random(1).reals(mixtures.materials(), 4, 6);
   auto const on_device = to_device(queue, "trowel::bench::constants", constants);
   IdealPressure<typename Storage::View> kernel{storage.fraction, storage.field(queue, Quantity::density),
                                                storage.field(queue, Quantity::temperature),
                                                storage.field(queue, Quantity::zero), on_device.data()};
   auto const call = [=, kept = on_device] {
-    if constexpr (ByMaterial) {
+    if constexpr (Order == Loop::fused_materials) {
+      storage.for_each_material(queue, kernel);
+    } else if constexpr (Order == Loop::separate_materials) {
       for (int m = 0; m < storage.mixtures.materials(); ++m) storage.for_material(queue, m, kernel);
     } else {
       storage.for_entries(queue, false, kernel);
@@ -68,7 +74,8 @@ Job ideal_pressure(Queue const& queue, Mixtures const& mixtures) {
                           start(Quantity::temperature, k) / start.fraction(k);
                  });
   Census const n(queue, storage);
-  return {call, ByMaterial ? 4 * 32 * n.slot_sectors + 6 * n.entries : 32 * n.entries + 2 * n.slots};
+  return {call,
+          Order == Loop::entries ? 32 * n.entries + 2 * n.slots : 4 * 32 * n.slot_sectors + 4 * n.entries};
 }
 
 /// The cells around one of a grid that is 1000 wide; -1 beyond its edge.
@@ -136,7 +143,61 @@ struct NeighbourDensity {
   }
 };
 
-template <class Storage>
+/// The same sum, over only those neighbours that hold the material.
+struct HolderDensity : NeighbourDensity<CellRange, FieldView<double>> {
+  KOKKOS_FORCEINLINE_FUNCTION double term(Centre const& centre, int other, int material) const {
+    Centre const there = centres[other];
+    return density(cells[other].find_material(material)) / centre.squared_distance(there);
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(Slot slot) const {
+    Neighbours const around = neighbours[slot.cell()];
+    Centre const centre = centres[slot.cell()];
+    std::uint32_t holders = cells.holders(around.cells, slot.material());
+    int const count = detail::count_bits(holders);
+    double sum = 0;
+    if (count > 3) {
+      TROWEL_UNROLL
+      for (int k = 0; k < 8; ++k) {
+        if (holders >> k & 1) sum += term(centre, around.cells[k], slot.material());
+      }
+      holders = 0;
+    }
+    // With few holders, each GPU thread goes straight to its own.
+    TROWEL_KEEP_ROLLED
+    for (; holders != 0; holders &= holders - 1) {
+      int const k = detail::count_bits((holders - 1) & ~holders);
+      sum += term(centre, neighbours[slot.cell()].cells[k], slot.material());
+    }
+    mean(slot) = count > 0 ? sum / count : 0;
+  }
+};
+
+struct MarkNeighbours {
+  CellRange cells;
+  Neighbours const* neighbours;
+  int* sectors;
+
+  KOKKOS_FUNCTION void operator()(Slot slot) const {
+    for (int const other : neighbours[slot.cell()].cells) {
+      if (other < 0) continue;
+      if (Slot const found = cells[other].find_material(slot.material()))
+        Kokkos::atomic_exchange(sectors + found.index() / 4, 1);
+    }
+  }
+};
+
+/// The 32-byte sectors of the density that hold a value which some neighbour reads.
+inline double count_read_sectors(Queue const& queue, MaterialMap const& map, Neighbours const* neighbours) {
+  auto const sectors = allocate<int>(queue, "trowel::bench::sectors", map.materials().size() / 4 + 1);
+  fill(queue, {{sectors, 0}});
+  for_each(queue, "trowel::bench::mark", map.materials(),
+           MarkNeighbours{map.cells(), neighbours, sectors.data()});
+  auto const marks = to_host(queue, sectors);
+  return std::accumulate(marks.begin(), marks.end(), 0.0);
+}
+
+template <class Storage, bool ByHolders = false>
 Job neighbour_density(Queue const& queue, Mixtures const& mixtures) {
   Storage storage(queue, mixtures, false);
   MakeGridKernel const grid{allocate<Neighbours>(queue, "trowel::bench::neighbours", mixtures.cells),
@@ -145,7 +206,13 @@ Job neighbour_density(Queue const& queue, Mixtures const& mixtures) {
   NeighbourDensity<decltype(storage.cells()), typename Storage::View> const kernel{
       storage.cells(), grid.neighbours.data(), grid.centres.data(), storage.field(queue, Quantity::density),
       storage.field(queue, Quantity::zero)};
-  auto const call = [=, kept = grid] { storage.for_entries(queue, false, kernel); };
+  auto const call = [=, kept = grid] {
+    if constexpr (ByHolders) {
+      storage.for_entries(queue, false, HolderDensity{kernel});
+    } else {
+      storage.for_entries(queue, false, kernel);
+    }
+  };
   call();
   require_values(
       queue, storage, kernel.mean, true, [&](StartCell const& start, int k) -> std::optional<double> {
@@ -159,7 +226,10 @@ Job neighbour_density(Queue const& queue, Mixtures const& mixtures) {
         }
         return count > 0 ? sum / count : 0;
       });
+  double read_sectors = 0;
+  if constexpr (std::is_same_v<Storage, CompactStorage>)
+    read_sectors = count_read_sectors(queue, *storage.map, kernel.neighbours);
   Census const n(queue, storage);
-  return {call, 52 * n.cells + 18 * n.slots + 4 * n.mixed_entries};
+  return {call, 56 * n.cells + 10 * n.slots + 4 * n.mixed_entries + 32 * read_sectors};
 }
 }  // namespace trowel::bench

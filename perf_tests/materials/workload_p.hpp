@@ -4,14 +4,6 @@
 #include "checks.hpp"
 
 namespace trowel::bench {
-/// A formula for the parts of a cell, which leaves the cell's own value unchecked.
-template <class Formula>
-ExpectedValue in_parts(Formula formula) {
-  return [=](StartCell const& start, int k) {
-    return k < 0 ? std::nullopt : std::optional<double>(formula(start, k));
-  };
-}
-
 inline double root_of_ratio(StartCell const& start, int k) {
   return std::sqrt(start(Quantity::b, k) / start(Quantity::c, k));
 }

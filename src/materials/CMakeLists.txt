@@ -1,1 +1,2 @@
-trowel_add_module(materials catalogue.cpp field.cpp material_map.cpp rebuild.cpp update.cpp)
+trowel_add_module(materials catalogue.cpp exchanger.cpp field.cpp ghost_cells.cpp material_map.cpp outdated_views.cpp rebuild.cpp
+                  traversal.cpp update.cpp)

@@ -43,8 +43,15 @@ void require_field_covers(char const* call, FieldStorage const& field, MapStamp 
 void require_packed_extents(char const* call, ArrayBytes const& packed, std::int64_t slots, int components) {
   std::int64_t const columns = packed.rank > 1 ? packed.axes[1].extent : 1;
   if (packed.axes[0].extent != slots || columns != components) {
-    throw InvalidArgument(fmt::format("{}: the packed View has {} x {} values, and {} x {} are needed", call,
+    throw InvalidArgument(fmt::format("{}: the View has {} x {} values, and {} x {} are needed", call,
                                       packed.axes[0].extent, columns, slots, components));
+  }
+}
+
+void require_room_to_spread(ArrayBytes const& per_cell, FieldStorage const& field) {
+  require_packed_extents("trowel::spread", per_cell, field.cells(), field.components);
+  if (overlap(Footprint(per_cell), Footprint(field.array()))) {
+    throw InvalidArgument(fmt::format("trowel::spread: the View overlaps field '{}'", field.label));
   }
 }
 

@@ -1,5 +1,4 @@
 #include <materials/detail/rebuild.hpp>
-#include <trowel/materials/traversal.hpp>
 
 #include <fmt/core.h>
 
@@ -46,17 +45,25 @@ MapState::MapState(Queue const& queue, std::vector<Environment> environments)
 
 MapIndex MapState::index(SlotLayout const& of) const {
   return {{of.tags.data(), environment_of_material.data()},
+          of.material_bits.data(),
           of.environment_offsets.data(),
           catalogue.is_nested() ? of.material_offsets.data() : nullptr,
           of.cell_of_partial.data(),
           of.cells,
           of.environments_end,
+          catalogue.material_count(),
+          !catalogue.is_nested() && catalogue.material_count() <= material_bit_count,
           stamp()};
 }
 
 SlotList MapState::slot_list(Level level, int list) const {
   std::uint64_t const* const bounds = list_bounds.data() + 2 * list;
-  return {index(), level, listed_slots.data() + bounds[0], static_cast<int>(bounds[2] - bounds[0]),
+  int const material = list < catalogue.material_count() ? list : -1;
+  return {index(),
+          level,
+          material,
+          listed_slots.data() + bounds[0],
+          static_cast<int>(bounds[2] - bounds[0]),
           static_cast<int>(bounds[1] - bounds[0])};
 }
 
@@ -66,13 +73,6 @@ std::vector<std::shared_ptr<FieldStorage>> MapState::live_fields() const {
     if (auto field = handle.lock()) live.push_back(std::move(field));
   }
   return live;
-}
-
-void require_current(MapStamp const& stamp, std::string const& label) {
-  if (stamp.on_host && *stamp.on_host != stamp.taken) {
-    throw InvalidArgument(
-        fmt::format("trowel: the range of '{}' is outdated: its map has changed or is gone", label));
-  }
 }
 
 struct ListCompositionKernel {
@@ -115,7 +115,7 @@ MaterialMap::MaterialMap(Queue const& queue, CsrArrays const& composition,
 }
 
 detail::MapState& MaterialMap::state() const {
-  if (!state_) throw Error("trowel::MaterialMap: the map has been moved from");
+  if (!state_) throw InvalidArgument("trowel::MaterialMap: the map has been moved from");
   return *state_;
 }
 
@@ -186,7 +186,8 @@ MaterialMemory MaterialMap::memory() const {
   std::size_t const cells = map.layout.cells, slots = map.layout.slots;
   MaterialMemory memory;
   memory.indices = (cells + 1) * sizeof(std::uint32_t) * (map.catalogue.is_nested() ? 2 : 1) +
-                   slots * sizeof(detail::SlotTag) + (slots - cells + map.list_bounds.back()) * sizeof(int);
+                   cells * sizeof(detail::MaterialBits) + slots * sizeof(detail::SlotTag) +
+                   (slots - cells + map.list_bounds.back()) * sizeof(int);
   std::size_t held = map.layout.bytes() + detail::bytes_held(map.listed_slots) + map.workspace.bytes();
   for (auto const& field : map.live_fields()) {
     memory.fields += field->slots() * field->slot_bytes();

@@ -1,5 +1,6 @@
 #include <materials/detail/layout_kernels.hpp>
 #include <materials/detail/move_kernel.hpp>
+#include <materials/detail/outdated_views.hpp>
 #include <trowel/fields.hpp>
 
 namespace trowel::detail {
@@ -18,6 +19,7 @@ MapRebuild::MapRebuild(Queue const& queue, MapState& map, int cells, bool is_ste
       next_(work_.next),
       is_steady_(is_steady),
       summary_(first_bound_word + 2 * map.catalogue.lists + 1) {
+  require_outdated_views_unwritten(queue, map);
   next_.cells = cells;
   if (map.summary.size() == 0) map.summary = to_device(queue, "trowel::materials::summary", summary_);
 }
@@ -38,7 +40,8 @@ ChangeLinks MapRebuild::start_changes(std::int64_t capacity) {
                 {Span<std::uint64_t>(bad_change_on_device(), 1), no_bad_change},
                 {Span<std::uint64_t>(proposed, 1), 0}});
   return {work_.first_links.data(), work_.links.data(),
-          std::min<std::uint64_t>(work_.links.size(), max_slot_count), proposed};
+          std::min<std::uint64_t>(work_.links.size(), max_slot_count),
+          reinterpret_cast<AtomicCount*>(proposed)};
 }
 
 /// Waits, sets the sizes of the next layout, and returns the number of its partial slots.
@@ -57,26 +60,34 @@ void MapRebuild::plan(CompositionSource const& source, std::optional<std::int64_
   std::int64_t const cells = next_.cells;
   bool const is_nested = map_.catalogue.is_nested();
   is_in_place_ = !source.old_of_cell && cells == map_.layout.cells;
-  NextComposition const composition{map_.index(), source, bad_change_on_device(),
+  NextComposition const composition{map_.index(), source, bad_change_on_device(), next_.cells,
                                     map_.catalogue.material_count()};
 
   reserve(next_.environment_offsets, "trowel::materials::environment_offsets", cells + 1, 0);
   if (is_nested) reserve(next_.material_offsets, "trowel::materials::material_offsets", cells + 1, 0);
-  launch_scan(queue_, cells + 1,
-              OffsetPartialsKernel{composition, next_.cells, next_.environment_offsets.data(),
+  launch(queue_, composition.candidates(),
+         CountChangedKernel{composition, next_.environment_offsets.data(), next_.material_offsets.data()});
+  launch_scan(queue_, composition.tiles() + 1,
+              OffsetPartialsKernel{composition, next_.environment_offsets.data(),
                                    next_.material_offsets.data(), map_.summary.data() + partials_word});
   std::int64_t const partials =
       most_partials && cells + *most_partials <= max_slot_count ? *most_partials : read_summary();
 
+  reserve(next_.material_bits, "trowel::materials::material_bits", cells, 0);
   reserve(next_.tags, "trowel::materials::tags", cells, partials);
   reserve(next_.cell_of_partial, "trowel::materials::cell_of_partial", 0, partials);
   reserve(work_.origins, "trowel::materials::origins", cells, partials);
   if (is_nested)
     reserve(work_.environment_origins, "trowel::materials::environment_origins", cells, partials);
-  launch(
-      queue_, cells,
-      TagSlotsKernel{composition, map_.index(next_), next_.tags.data(), next_.cell_of_partial.data(),
-                     work_.origins.data(), (is_nested ? work_.environment_origins : work_.origins).data()});
+  SlotTagger const tagger{composition,
+                          map_.index(next_),
+                          next_.material_bits.data(),
+                          next_.tags.data(),
+                          next_.cell_of_partial.data(),
+                          work_.origins.data(),
+                          work_.environment_origins.data()};
+  launch(queue_, composition.tiles(), TagUnchangedKernel{tagger});
+  launch(queue_, composition.candidates(), TagChangedKernel{tagger});
   count_members(partials);
   read_summary();
 }
@@ -107,23 +118,29 @@ void MapRebuild::commit() {
   bool is_growing = false;
   for (auto const& field : fields) {
     int const slots = next_.slots_down_to(field->finest_level);
-    if (is_in_place_ && slots <= field->buffer.capacity) {
+    bool const must_outdate = field->checks_views && field->buffer.is_lent();
+    if (is_in_place_ && slots <= field->buffer.capacity && !must_outdate) {
       buffers.push_back(field->buffer);
     } else {
       auto const capacity = math::min(next_.cells + with_room(slots - next_.cells), max_slot_count);
       buffers.push_back(field->allocate(queue_, *field, static_cast<int>(capacity)));
       is_growing = true;
     }
+    if (must_outdate) field->retired.reserve(field->retired.size() + 1);
     if (is_in_place_) staged += staged_bytes(*field, next_);
   }
+  returns_.reserve(fields.size());
   reserve(work_.staged_values, "trowel::materials::staged_values", 0, staged);
   std::vector<std::uint64_t> bounds(summary_.begin() + first_bound_word, summary_.end());
   reserve(map_.listed_slots, "trowel::materials::listed_slots", 0, static_cast<std::int64_t>(bounds.back()));
 
   launch(queue_, tiles_.tiles, ListMembersKernel{tiles_, map_.listed_slots.data()});
   move_fields(fields, buffers);
+  for (std::size_t f = 0; f < fields.size(); ++f) {
+    std::swap(fields[f]->buffer, buffers[f]);
+    if (buffers[f].view != fields[f]->buffer.view) retire_buffer(queue_, *fields[f], buffers[f]);
+  }
   if (is_growing) queue_.fence("trowel::materials::grow");
-  for (std::size_t f = 0; f < fields.size(); ++f) fields[f]->buffer = std::move(buffers[f]);
   map_.list_bounds = std::move(bounds);
   std::swap(map_.layout, next_);
   commit_unchanged();
@@ -136,7 +153,6 @@ void MapRebuild::commit_unchanged() {
 
 void MapRebuild::move_fields(std::vector<std::shared_ptr<FieldStorage>> const& fields,
                              std::vector<FieldBuffer> const& buffers) {
-  std::vector<CopyItem> returns;
   char* staging = work_.staged_values.data();
   bool const is_nested = map_.catalogue.is_nested();
   for (Level const level : {Level::material, Level::environment}) {
@@ -158,14 +174,14 @@ void MapRebuild::move_fields(std::vector<std::shared_ptr<FieldStorage>> const& f
       move = {field.buffer.data, field.initial_slot.data(), buffers[f].data,
               buffers[f].data + cells * slot_bytes, slot_bytes};
       if (move.from != move.cells_to) continue;
-      returns.emplace_back(Span<char>(staging, partials * slot_bytes),
-                           Span<char>(move.partials_to, partials * slot_bytes));
+      returns_.emplace_back(Span<char>(staging, partials * slot_bytes),
+                            Span<char>(move.partials_to, partials * slot_bytes));
       move.partials_to = staging;
       staging += staged_bytes(field, next_);
     }
     if (kernel.count > 0) launch(queue_, threads, kernel);
   }
-  copy(queue_, returns);
+  copy_unchecked(queue_, returns_);
 }
 
 void rebuild_anew(Queue const& queue, MapState& map, int cells, CompositionSource const& source) {

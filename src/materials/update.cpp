@@ -70,11 +70,6 @@ void require_cell_numbers(Queue const& queue, char const* name, Span<int const> 
         fmt::format("trowel::MaterialMap: {}({}) is {}, which is {}", name, *bad, number, fault));
   }
 }
-
-/// An entering material adds its own slot, and at most one for a part that was alone until then.
-std::int64_t most_partials_after(MapState const& map, std::uint64_t entering) {
-  return map.layout.slots - map.layout.cells + 2 * static_cast<std::int64_t>(entering);
-}
 }  // namespace
 
 void require_within_slot_limit(char const* what, std::int64_t count) {
@@ -102,8 +97,9 @@ void MaterialMap::update(Queue const& queue, MaterialChanges const& changes) {
   detail::MapRebuild rebuild(queue, state(), cell_count(), true);
   if (count == 0) return rebuild.commit_unchanged();
 
-  detail::ChangeLists const lists{changes.entering.data(), changes.leaving.data(), entering,
-                                  rebuild.start_changes(count), rebuild.bad_change_on_device()};
+  detail::ChangeLists const lists{
+      changes.entering.data(),      changes.leaving.data(),        entering, count,
+      rebuild.start_changes(count), rebuild.bad_change_on_device()};
   detail::launch(queue, count, detail::LinkChangesKernel{lists, state().index(), material_count()});
   detail::launch(queue, count, detail::FindRepeatedChangeKernel{lists});
   rebuild.plan({{}, nullptr, lists.chains}, detail::most_partials_after(state(), entering));

@@ -33,6 +33,18 @@ inline CsrArrays on_device(Queue const& queue, reference::MaterialLists const& l
           to_device(queue, "test::materials", lists.materials)};
 }
 
+using Pairs = std::vector<CellMaterial>;
+
+inline MaterialChanges changes_of(Queue const& queue, Pairs const& entering, Pairs const& leaving) {
+  return {to_device(queue, "test::entering", entering), to_device(queue, "test::leaving", leaving)};
+}
+
+struct IncrementCell {
+  FieldView<double> field;
+
+  KOKKOS_FUNCTION void operator()(MixedCell cell) const { field(cell) += 1; }
+};
+
 /// What a traversal saw, as numbers that GoogleTest compares and prints.
 using Record = std::vector<int>;
 

@@ -150,6 +150,21 @@ TEST_F(MaterialOperations, packed_views_restart_a_map_and_its_fields) {
   EXPECT_EQ(read_table(queue, restarted, restored), table);
 }
 
+TEST_F(MaterialOperations, spread_gives_a_constituent_a_value_in_every_cell) {
+  auto const dense = allocate_view<Kokkos::View<short**, Kokkos::LayoutLeft>>(queue, "test::dense", cells, 3);
+  for (int id = 0; id < environments + materials; ++id) {
+    SlotList const list = id < environments ? map.environment(id) : map.material(id - environments);
+    expect_warm_call(queue, 2, [&] { spread(queue, list, species, dense, -1); });
+    auto const values = to_host(queue, dense);
+    for (int i = 0; i < 3 * cells; ++i) ASSERT_EQ(values[i], table[i % cells * row + 1 + id]);
+  }
+  expect_refusal([&] { spread(queue, map.material(0), field, allocate<double>(queue, "test::short", 2)); },
+                 {"trowel::spread", "2 x 1", "1003 x 1"});
+  expect_refusal([&] { spread(queue, map.material(0), field, field.cell_values()); },
+                 {"overlaps", "test::field"});
+  expect_table();
+}
+
 TEST_F(MaterialOperations, copy_takes_fields_with_all_their_levels) {
   auto const saved = map.make_field<double>("test::saved");
   auto const flat = allocate<double>(queue, "test::flat", field.values().size());

@@ -22,7 +22,7 @@ struct DescribeCell {
     for (int e = -1; e <= environments; ++e) {
       if (Slot const found = cell.find_environment(e)) *word++ = 3000 + found.environment();
     }
-    for (int m = -2; m <= materials; ++m) {
+    for (int m = -2; m <= materials + 64; ++m) {
       if (Slot const found = cell.find_material(m)) *word++ = 4000 + found.material();
     }
   }
@@ -32,6 +32,29 @@ struct CountVisit {
   FieldView<int> visits;
 
   KOKKOS_FUNCTION void operator()(Slot slot) const { Kokkos::atomic_add(&visits(slot), 1); }
+};
+
+struct MarkMaterial {
+  FieldView<int> marks;
+
+  KOKKOS_FUNCTION void operator()(Slot slot) const { Kokkos::atomic_add(&marks(slot), 1 + slot.material()); }
+};
+
+/// Counts where a stencil's holders differ from the look-ups in its single cells.
+struct CompareStencil {
+  CellRange cells;
+  int materials;
+
+  KOKKOS_FUNCTION void operator()(MixedCell const& cell, int& differences) const {
+    int const c = cell.index(), stencil[] = {c - 1, c, -1, (7 * c + 3) % cells.size(), c};
+    for (int m = -1; m <= materials + 64; ++m) {
+      std::uint32_t holders = 0;
+      for (int k = 0; k < 5; ++k) {
+        if (stencil[k] >= 0 && cells[stencil[k]].find_material(m)) holders |= 1U << k;
+      }
+      differences += cells.holders(stencil, m) != holders;
+    }
+  }
 };
 
 struct LoadEntries {
@@ -77,7 +100,9 @@ template <class Check>
 void for_random_maps(Check const& check) {
   Queue const queue;
   reference::Random random(1);
-  for (auto const& environments : {nested_environments(), flat_environments(1), flat_environments(50)}) {
+  // Up to 64 materials have a bit each, and one launch takes as many lists.
+  for (auto const& environments :
+       {nested_environments(), flat_environments(1), flat_environments(64), flat_environments(150)}) {
     auto const owners = environment_of_materials(environments);
     for (int cells : {0, 1, 77, 10'007}) {
       SCOPED_TRACE(std::to_string(cells) + " cells, " + std::to_string(owners.size()) + " materials");
@@ -100,6 +125,15 @@ TEST(MaterialTraversal, a_cell_gives_its_environments_and_materials_by_rising_id
       ASSERT_EQ(Record(first, first + DescribeCell::width),
                 expected_description(lists.of_cell(cell), owners));
     }
+  });
+}
+
+TEST(MaterialTraversal, a_stencil_finds_what_its_cells_do) {
+  for_random_maps([](Queue const& queue, MaterialMap& map, auto const& /*lists*/, auto const& /*owners*/) {
+    int differences = -1;
+    reduce(queue, "test::stencil", map.cells(), CompareStencil{map.cells(), map.material_count()},
+           differences);
+    EXPECT_EQ(differences, 0);
   });
 }
 
@@ -137,21 +171,63 @@ TEST(MaterialTraversal, a_constituent_gives_each_of_its_cells_once_with_a_slot_o
       }
       auto const by_list = map.make_field<int>("test::by_list", 0, level);
       auto const by_level = map.make_field<int>("test::by_level", 0, level);
+      auto const by_lists = map.make_field<int>("test::by_lists", 0, level);
+      std::vector<SlotList> all_lists;
       std::vector<int> listed(by_list.values().size());
       for (int id = 0; id < static_cast<int>(expected.size()); ++id) {
         SlotList const list = by_material ? map.material(id) : map.environment(id);
         expect_list(queue, list, expected[id], level, id, listed);
+        all_lists.push_back(list);
         for (auto const& part : {list.pure(), list.mixed()})
           for_each(queue, "test::list", part, CountVisit{by_list.view()});
       }
+      for_each(queue, "test::lists", all_lists, CountVisit{by_lists.view()});
       LevelRange const all = by_material ? map.materials() : map.environments();
       for (auto const& part : {all.pure(), all.mixed()})
         for_each(queue, "test::level", part, CountVisit{by_level.view()});
       EXPECT_TRUE(std::all_of(listed.begin(), listed.end(), [](int count) { return count <= 1; }));
       EXPECT_EQ(to_host(queue, by_list.values()), listed);
       EXPECT_EQ(to_host(queue, by_level.values()), listed);
+      EXPECT_EQ(to_host(queue, by_lists.values()), listed);
     }
   });
+}
+
+TEST(MaterialTraversal, lists_of_very_unequal_length_share_one_launch) {
+  Queue const queue = Queue::independent();
+  // So many that a GPU thread takes several slots. Material 3 is nowhere, and 0 in every cell.
+  int const cells = 1'600'003;
+  reference::MaterialLists lists{{0}, {}};
+  for (int cell = 0; cell < cells; ++cell) {
+    lists.materials.push_back(0);
+    if (cell % 7 == 0) lists.materials.push_back(1);
+    if (cell == cells - 1) lists.materials.push_back(2);
+    lists.offsets.push_back(static_cast<std::int64_t>(lists.materials.size()));
+  }
+  MaterialMap map(queue, on_device(queue, lists), flat_environments(4));
+  auto const visits = map.make_field<int>("test::visits"), marks = map.make_field<int>("test::marks");
+  auto const visit = [&] {
+    for_each(queue, "test::lists", {map.material(2), map.material(3), map.material(0), map.material(1)},
+             MarkMaterial{visits.view()});
+  };
+  visit();
+  for_each(queue, "test::level", map.materials(), MarkMaterial{marks.view()});
+  std::vector<int> expected(cells, 1);
+  for (int cell = 0; cell < cells; ++cell) {
+    if (lists.offsets[cell + 1] == lists.offsets[cell] + 1) continue;
+    expected[cell] = 0;
+    for (int const material : lists.of_cell(cell)) expected.push_back(1 + material);
+  }
+  EXPECT_TRUE(to_host(queue, visits.values()) == expected);
+  EXPECT_TRUE(to_host(queue, marks.values()) == expected);
+  expect_warm_call(queue, 1, visit);
+
+  MaterialMap other(queue, 1, flat_environments(1));
+  std::vector const of_two_maps{map.material(0), other.material(0)};
+  auto const visit_both = [&] { for_each(queue, "both", of_two_maps, MarkMaterial{visits.view()}); };
+  expect_refusal(visit_both, {"'both'", "different maps"});
+  other.update(queue, {});
+  expect_refusal(visit_both, {"'both'", "outdated"});
 }
 
 TEST(MaterialTraversal, the_sum_over_environments_matches_the_reference_and_costs_one_launch) {
@@ -190,6 +266,7 @@ TEST(MaterialField, is_compact_and_filled_at_every_level) {
   EXPECT_EQ(to_host(queue, species.cell_values()), std::vector(9, 4));
 
   expect_warm_call(queue, 1, [&] { fill(queue, {{density, 7}, {heat, 7}, {species, 7}}); });
+  EXPECT_EQ(to_host(queue, density.values()), std::vector(7, 7.0));
   fill(queue, {{density.cell_values(), 1}});
   EXPECT_EQ(to_host(queue, density.values()), (std::vector<double>{1, 1, 1, 7, 7, 7, 7}));
   EXPECT_EQ(to_host(queue, heat.values()), std::vector(5, 7.0F));

@@ -12,19 +12,7 @@ struct WantedByTable {
   }
 };
 
-struct IncrementCell {
-  FieldView<double> field;
-
-  KOKKOS_FUNCTION void operator()(MixedCell cell) const { field(cell) += 1; }
-};
-
 namespace {
-using Pairs = std::vector<CellMaterial>;
-
-MaterialChanges changes_of(Queue const& queue, Pairs const& entering, Pairs const& leaving) {
-  return {to_device(queue, "test::entering", entering), to_device(queue, "test::leaving", leaving)};
-}
-
 /// A map with fields of each kind, and their models, put through the same random changes.
 class Twins {
  public:
@@ -36,7 +24,8 @@ class Twins {
         model_(environment_of_materials(environments), cells, 7, true),
         coarse_model_(environment_of_materials(environments), cells, 8, false) {}
 
-  void step() {
+  /// About the share `activity` of the cells may change their materials.
+  void step(double activity = 1) {
     auto const table = random_table(random_, map_);
     write_table(queue_, map_, doubles_, table);
     write_table(queue_, map_, shorts_, table);
@@ -48,7 +37,7 @@ class Twins {
     if (kind < 2) {
       change_cells(kind == 0);
     } else {
-      change_materials(kind);
+      change_materials(kind, activity);
     }
     ASSERT_EQ(read_table(queue_, map_, doubles_), model_.read());
     ASSERT_EQ(read_table(queue_, map_, shorts_), model_.read());
@@ -74,16 +63,17 @@ class Twins {
   }
 
  private:
-  void change_materials(int kind) {
+  void change_materials(int kind, double activity) {
     // Rates differ from step to step, so that the map fills up and empties.
     double const entering_rate = random_.real(-0.02, 0.15), leaving_rate = random_.real(-0.05, 0.6);
     Pairs entering, leaving;
     std::vector<char> wanted;
     reference::MaterialLists next;
     for (int cell = 0; cell < model_.cells(); ++cell) {
+      bool const may_change = random_.real(0, 1) < activity;
       for (int material = 0; material < map_.material_count(); ++material) {
         bool const held = model_.holds(cell, material);
-        bool const changes = random_.real(0, 1) < (held ? leaving_rate : entering_rate);
+        bool const changes = may_change && random_.real(0, 1) < (held ? leaving_rate : entering_rate);
         if (changes) (held ? leaving : entering).push_back({cell, material});
         wanted.push_back(static_cast<char>(held != changes));
         if (held != changes) next.materials.push_back(material);
@@ -148,6 +138,36 @@ TEST(MaterialUpdate, follows_the_model_on_many_cells) {
   twins.expect_the_lists_of_a_new_map();
 }
 
+TEST(MaterialUpdate, follows_the_model_when_long_runs_of_cells_stay) {
+  for (auto const& environments : {nested_environments(), flat_environments(4)}) {
+    Twins twins(environments, 5003);
+    for (int step = 0; step < 8; ++step) ASSERT_NO_FATAL_FAILURE(twins.step(step % 4 == 1 ? 1 : 0.01));
+    twins.expect_the_lists_of_a_new_map();
+  }
+}
+
+TEST(MaterialUpdate, lists_long_runs_of_like_cells) {
+  Queue const queue;
+  constexpr int cells = 3001;
+  MaterialMap map(queue, cells, nested_environments());
+  Pairs entering;
+  std::vector<int> of_air, of_nitrogen;
+  for (int cell = 70; cell < cells; ++cell) {
+    int const material = cell / 101 % 4;
+    entering.push_back({cell, material});
+    if (material < 3) of_air.push_back(cell);
+    if (material == 0) of_nitrogen.push_back(cell);
+  }
+  map.update(queue, changes_of(queue, entering, {}));
+  auto const cells_in = [&](SlotList const& list) {
+    auto const found = allocate<int>(queue, "test::cells", list.size());
+    pack_cells(queue, list, found);
+    return to_host(queue, found);
+  };
+  EXPECT_EQ(cells_in(map.environment("air")), of_air);
+  EXPECT_EQ(cells_in(map.material("nitrogen")), of_nitrogen);
+}
+
 TEST(MaterialUpdate, gives_a_cell_that_turns_pure_the_value_of_its_material) {
   Queue const queue;
   MaterialMap map(queue, on_device(queue, {{0, 3}, {0, 1, 3}}), nested_environments());
@@ -172,6 +192,23 @@ TEST(MaterialUpdate, keeps_pure_slots_and_cells_one_after_growth) {
   std::vector expected(1000, 1.0);
   expected[999] = 3;
   EXPECT_EQ(to_host(queue, field.cell_values()), expected);
+}
+
+TEST(MaterialUpdate, carries_no_predicate_or_list_over_to_the_next) {
+  Queue const queue;
+  MaterialMap map(queue, 2, flat_environments(2));
+  auto const expect_composition = [&](std::vector<std::int64_t> const& offsets, std::vector<int> const& ids) {
+    CsrArrays const composition = map.composition(queue);
+    EXPECT_EQ(to_host(queue, composition.offsets), offsets);
+    EXPECT_EQ(to_host(queue, composition.entries), ids);
+  };
+  auto const wanted = to_device(queue, "test::wanted", std::vector<char>{1, 0, 1, 0});
+  EXPECT_EQ(map.update_where(queue, WantedByTable{wanted.data(), 2}), 2);
+  map.update(queue, MaterialChanges{});
+  expect_composition({0, 1, 2}, {0, 0});
+  map.update(queue, changes_of(queue, {{1, 1}}, {{0, 0}}));
+  map.update(queue, MaterialChanges{});
+  expect_composition({0, 0, 2}, {0, 1});
 }
 
 TEST(MaterialUpdate, moves_more_fields_than_one_launch_holds_and_forgets_dropped_ones) {
@@ -259,38 +296,6 @@ TEST(MaterialUpdate, waits_once_and_allocates_seldom_while_growing_and_never_whe
   if (!detail::kokkos_reports_fences) {  // Later versions also report the fences inside a host's copy.
     EXPECT_EQ(cost.fences, 2);
   }
-}
-
-TEST(MaterialUpdate, outdates_ranges) {
-  Queue const queue;
-  MaterialMap map(queue, 2, flat_environments(2));
-  auto const field = map.make_field<double>("test::field");
-  CellRange const cells = map.cells();
-  SlotList const list = map.material(0);
-  map.update(queue, {});
-  expect_refusal([&] { for_each(queue, "test::late", cells, IncrementCell{field.view()}); },
-                 {"test::late", "outdated"});
-  expect_refusal([&] { fill(queue, list, field, 1); }, {"outdated"});
-
-  CellRange const orphan = MaterialMap(queue, 2, flat_environments(2)).cells();
-  MaterialMap const heir = std::move(map), successor(queue, 2, flat_environments(2));
-  expect_refusal([&] { for_each(queue, "test::late", orphan, IncrementCell{field.view()}); }, {"gone"});
-  expect_refusal<Error>([&] { map.cells(); }, {"moved from"});  // NOLINT(bugprone-use-after-move)
-}
-
-TEST(MaterialUpdateDeathTest, an_outdated_view_aborts_in_a_debug_build) {
-  if (!detail::checks_material_views) GTEST_SKIP() << "views are checked in debug builds only";
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
-  Queue const queue;
-  MaterialMap map(queue, 2, flat_environments(2));
-  auto const field = map.make_field<double>("test::field");
-  IncrementCell const stale{field.view()};
-  map.update(queue, changes_of(queue, {{0, 0}}, {}));
-  auto const use = [&] {
-    for_each(queue, "test::stale", map.cells(), stale);
-    queue.fence();
-  };
-  EXPECT_DEATH(use(), "outdated");
 }
 }  // namespace
 }  // namespace trowel::test

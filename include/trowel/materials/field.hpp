@@ -5,6 +5,10 @@
 #include <utility>
 
 namespace trowel {
+template <class Data>
+class Field;
+class MaterialMap;
+
 /// A field's values, for kernels to capture. It does not keep the field alive, and the map's next update
 /// outdates it: debug builds then abort on its use.
 ///
@@ -22,11 +26,6 @@ class FieldView {
   static constexpr bool has_components = std::is_pointer_v<Data>;
 
   FieldView() = default;
-  explicit FieldView(detail::FieldStorage const& field)
-      : data_(reinterpret_cast<value_type*>(field.buffer.data)),
-        slots_(field.slots()),
-        components_(field.components),
-        stamp_(field.stamp()) {}
 
   KOKKOS_FUNCTION int components() const { return components_; }
 
@@ -44,6 +43,13 @@ class FieldView {
   }
 
  private:
+  friend class Field<Data>;
+  explicit FieldView(detail::FieldStorage const& field)
+      : data_(reinterpret_cast<value_type*>(field.buffer.data)),
+        slots_(field.slots()),
+        components_(field.components),
+        stamp_(field.stamp()) {}
+
   template <class Place>
   KOKKOS_FORCEINLINE_FUNCTION std::int64_t checked_index(Place const& place) const {
     std::int64_t index = 0;
@@ -75,23 +81,27 @@ class Field {
   static_assert(std::is_trivially_copyable_v<value_type>,
                 "trowel::Field: the type must be trivially copyable");
 
-  explicit Field(std::shared_ptr<detail::FieldStorage> storage) : storage_(std::move(storage)) {}
-
   std::string const& label() const { return storage_->label; }
   Level finest_level() const { return storage_->finest_level; }
   int components() const { return storage_->components; }
 
   FieldView<Data> view() const { return FieldView<Data>(*storage_); }
 
-  /// The cells' values, and with them those of all pure slots. Take it anew after an update of the map.
+  /// The cells' values, and with them those of all pure slots. Take it anew after an update of the map: in a
+  /// debug build an outdated View reads as NaN (all bits set), and after a write to it the next update
+  /// throws.
   Values cell_values() const { return first_rows(storage_->cells()); }
 
-  /// The values of all slots, the cells' first. Take it anew after an update of the map.
+  /// The values of all slots, the cells' first. An update outdates it likewise.
   Values values() const { return first_rows(storage_->slots()); }
 
+  /// For Trowel's own use.
   std::shared_ptr<detail::FieldStorage> const& storage() const { return storage_; }
 
  private:
+  friend class MaterialMap;
+  explicit Field(std::shared_ptr<detail::FieldStorage> storage) : storage_(std::move(storage)) {}
+
   Values first_rows(int rows) const {
     auto const& all = *static_cast<Values const*>(storage_->buffer.view.get());
     if constexpr (std::is_pointer_v<Data>) {

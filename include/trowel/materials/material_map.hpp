@@ -136,6 +136,7 @@ class MaterialMap {
   MaterialMemory memory() const;
 
  private:
+  friend class GhostCells;
   std::int64_t update_by(Queue const& queue, std::function<void(detail::ChangeLinks const&)> const& propose);
 
   template <class Data, class Value>
@@ -145,6 +146,7 @@ class MaterialMap {
     storage->finest_level = finest;
     storage->rank = std::is_pointer_v<Data> ? 2 : 1;
     storage->components = components;
+    storage->checks_views = detail::checks_material_views;
     storage->initial_value.resize(sizeof(typename Field<Data>::value_type));
     storage->allocate = detail::allocate_field<typename Field<Data>::Values>;
     Field<Data> field(storage);
@@ -153,7 +155,7 @@ class MaterialMap {
     return field;
   }
 
-  /// \throws Error if the map has been moved from.
+  /// \throws InvalidArgument if the map has been moved from.
   detail::MapState& state() const;
   void attach(std::shared_ptr<detail::FieldStorage> const& field);
 

@@ -8,8 +8,11 @@ namespace trowel {
 /// environment's materials also have `size()` and `[]`.
 class MixedCell {
  public:
+  /// For Trowel's own use.
   KOKKOS_FORCEINLINE_FUNCTION MixedCell(detail::MapIndex const& map, int cell)
-      : map_(map), cell_(cell), environments_(map.environment_slots(cell)) {}
+      : MixedCell(map, cell, map.offsets_of(cell)) {}
+  KOKKOS_FORCEINLINE_FUNCTION MixedCell(detail::MapIndex const& map, int cell, detail::CellOffsets offsets)
+      : map_(map), cell_(cell), environments_(offsets.environment_slots(cell)) {}
 
   KOKKOS_FORCEINLINE_FUNCTION int index() const { return cell_; }
 
@@ -56,17 +59,8 @@ class MixedCell {
 
   /// The slot of the material with this id; false if the cell lacks it.
   KOKKOS_FORCEINLINE_FUNCTION Slot find_material(int material) const {
-    if (material < 0) return {};
-    // Most cells are pure, and one load settles those.
-    if (int const own = map_.tags[cell_]; own >= 0) return own == material ? map_.slot(cell_, cell_) : Slot();
-    for (int slot = environments_.begin; slot < environments_.end; ++slot) {
-      if (map_.tags[slot] == material) return map_.slot(slot, cell_);
-    }
-    detail::SlotInterval const partials = map_.material_partials(cell_);
-    for (int slot = partials.begin; slot < partials.end; ++slot) {
-      if (map_.tags[slot] == material) return map_.slot(slot, cell_);
-    }
-    return {};
+    int const slot = map_.find_material(cell_, material);
+    return slot >= 0 ? map_.slot(slot, cell_, material) : Slot();
   }
 
  private:

@@ -1,9 +1,9 @@
-// Common operations on a material field. Each is one launch, and neither allocates nor waits.
+// Common operations on a material field. None allocates or waits, and all but `spread` are one launch.
 //
 // Those that take a range throw InvalidArgument if it is outdated, belongs to another map than the field, or
 // lists materials while the field has environments only.
 #pragma once
-#include <trowel/fields/detail/convert.hpp>
+#include <trowel/fields/fill.hpp>
 #include <trowel/materials/detail/operation_kernels.hpp>
 #include <trowel/materials/traversal.hpp>
 
@@ -62,6 +62,18 @@ void unpack(Queue const& queue, SlotList const& list, Packed const& packed, Fiel
                                  field.components());
   detail::launch(queue, list.size(),
                  detail::PackSlotsKernel<Data, Packed, false>{list, field.view(), packed});
+}
+
+/// Sets `per_cell(c)`, or its components, to the value that `list` has in cell c, and to `absent` if it has
+/// none there. Two launches. \throws InvalidArgument if `per_cell` has other extents, or overlaps the field.
+template <class Data, class PerCell, class Value = std::remove_pointer_t<Data>>
+void spread(Queue const& queue, SlotList const& list, Field<Data> const& field, PerCell const& per_cell,
+            Value const& absent = {}) {
+  detail::require_field_covers("trowel::spread", *field.storage(), list.stamp(), list.level());
+  detail::require_room_to_spread(detail::describe_view(per_cell), *field.storage());
+  fill(queue, {{per_cell, absent}});
+  for_each(queue, "trowel::materials::spread", list,
+           detail::SpreadSlots<Data, PerCell>{field.view(), per_cell});
 }
 
 /// Sets `cells(i)` to the cell of `list[i]`. \throws InvalidArgument if `cells` has another length.

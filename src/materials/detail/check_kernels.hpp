@@ -56,7 +56,7 @@ enum ChangeFault { unknown_cell, unknown_material, contradiction, repetition, ch
 /// Both lists of an update as one: the entering changes, then the leaving ones.
 struct ChangeLists {
   CellMaterial const *entering, *leaving;
-  std::int64_t entering_count;
+  std::int64_t entering_count, count;
   ChangeLinks chains;
   std::uint64_t* bad_change;
 
@@ -74,12 +74,13 @@ struct LinkChangesKernel {
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
     bool const enters = i < lists.entering_count;
     CellMaterial const change = enters ? lists.entering[i] : lists.leaving[i - lists.entering_count];
-    lists.chains.links[i] = {0, -1};
+    if (i == 0) *lists.chains.proposed = lists.count;
+    lists.chains.links[i] = {0, 0, -1};
     if (change.cell < 0 || change.cell >= map.cells) return lists.refuse(i, unknown_cell);
     if (change.material < 0 || change.material >= materials) return lists.refuse(i, unknown_material);
     bool const is_held = static_cast<bool>(MixedCell(map, change.cell).find_material(change.material));
     if (is_held == enters) return lists.refuse(i, contradiction);
-    lists.chains.links[i] = {enters ? change.material : ~change.material,
+    lists.chains.links[i] = {change.cell, enters ? change.material : ~change.material,
                              Kokkos::atomic_exchange(lists.chains.first + change.cell, static_cast<int>(i))};
   }
 };

@@ -13,12 +13,13 @@ std::size_t bytes_held(Span<T> const&... arrays) {
 struct SlotLayout {
   int cells = 0, environments_end = 0, slots = 0;
   Span<std::uint32_t> environment_offsets, material_offsets;
+  Span<MaterialBits> material_bits;
   Span<SlotTag> tags;
   Span<int> cell_of_partial;
 
   int slots_down_to(Level level) const { return level == Level::material ? slots : environments_end; }
   std::size_t bytes() const {
-    return bytes_held(environment_offsets, material_offsets, tags, cell_of_partial);
+    return bytes_held(environment_offsets, material_offsets, material_bits, tags, cell_of_partial);
   }
 };
 

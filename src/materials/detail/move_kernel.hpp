@@ -1,5 +1,6 @@
 // Moves all fields of a map to the next numbering of slots, whatever their types.
 #pragma once
+#include <materials/detail/runs.hpp>
 #include <trowel/core/math.hpp>
 #include <trowel/core/spaces.hpp>
 
@@ -48,10 +49,11 @@ struct MoveFieldsKernel {
   /// Between two changes, the slots keep their order: a CPU moves them as one run.
   KOKKOS_FORCEINLINE_FUNCTION void move(std::int64_t slot, std::int64_t end) const {
     while (slot < end) {
-      std::int64_t const origin = origins[slot];
-      std::int64_t length = 1;
-      while (!on_gpu && origin >= 0 && slot + length < end && origins[slot + length] == origin + length)
-        ++length;
+      int const origin = origins[slot];
+      auto const continues = [&](std::int64_t s) {
+        return origins[s] - static_cast<int>(s - slot) == origin;
+      };
+      std::int64_t const length = origin < 0 ? 1 : end_of_run(slot, end, continues) - slot;
       for (int f = 0; f < count; ++f) {
         FieldMove const& field = fields[f];
         if (origin == slot && slot < cells && field.from == field.cells_to) continue;

@@ -3,6 +3,7 @@
 #pragma once
 #include <materials/detail/list_kernels.hpp>
 #include <materials/detail/map_state.hpp>
+#include <trowel/fields/copy.hpp>
 
 #include <limits>
 #include <optional>
@@ -58,7 +59,13 @@ class MapRebuild {
   bool is_steady_, is_in_place_ = true;
   SlotTiles tiles_ = {};
   std::vector<std::uint64_t> summary_;
+  std::vector<CopyItem> returns_;  ///< of the staged partials to their fields
 };
+
+/// An entering material adds its own slot, and at most one for a part that was alone until then.
+inline std::int64_t most_partials_after(MapState const& map, std::uint64_t entering) {
+  return map.layout.slots - map.layout.cells + 2 * static_cast<std::int64_t>(entering);
+}
 
 /// A rebuild that waits until it is done, and leaves no workspace behind.
 void rebuild_anew(Queue const& queue, MapState& map, int cells, CompositionSource const& source);

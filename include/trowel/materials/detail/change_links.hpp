@@ -5,15 +5,28 @@
 
 namespace trowel::detail {
 struct ChangeLink {
+  int cell;
   int material;  ///< complemented if it leaves
   int next;      ///< the cell's next link, or -1
 };
+
+/// Not std::uint64_t: for `unsigned long`, Kokkos 3.4 adds on CUDA in a compare-and-swap loop, whose time
+/// grows with the square of the threads that meet in it.
+using AtomicCount = unsigned long long;
 
 struct ChangeLinks {
   int* first = nullptr;  ///< per cell
   ChangeLink* links = nullptr;
   std::uint64_t capacity = 0;
-  std::uint64_t* proposed = nullptr;  ///< counts those beyond the capacity too
+  AtomicCount* proposed = nullptr;  ///< counts those beyond the capacity too
+
+  /// One thread adds all changes of a cell.
+  KOKKOS_FUNCTION void add(int cell, int material, bool leaves) const {
+    AtomicCount const link = Kokkos::atomic_fetch_add(proposed, AtomicCount{1});
+    if (link >= capacity) return;
+    links[link] = {cell, leaves ? ~material : material, first[cell]};
+    first[cell] = static_cast<int>(link);
+  }
 };
 
 template <class Predicate>
@@ -30,11 +43,7 @@ struct ProposeChangesKernel {
     for (int material = 0; material < materials; ++material) {
       bool const held = present != present.end() && (*present).material() == material;
       if (held) ++present;
-      if (static_cast<bool>(holds(cell, material)) == held) continue;
-      std::uint64_t const link = Kokkos::atomic_fetch_add(changes.proposed, std::uint64_t{1});
-      if (link >= changes.capacity) continue;
-      changes.links[link] = {held ? ~material : material, changes.first[index]};
-      changes.first[index] = static_cast<int>(link);
+      if (static_cast<bool>(holds(cell, material)) != held) changes.add(cell.index(), material, held);
     }
   }
 };

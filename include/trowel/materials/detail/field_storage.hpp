@@ -15,6 +15,10 @@ struct FieldBuffer {
   std::shared_ptr<void> view;
   char* data = nullptr;
   int capacity = 0;  ///< in slots
+  int (*use_count)(void const* view) = nullptr;
+
+  /// Whether the caller still holds a View from Field::cell_values() or Field::values().
+  bool is_lent() const { return use_count(view.get()) > 1; }
 };
 
 /// A field without its type. The map moves it, and all copies of the Field share it.
@@ -23,11 +27,13 @@ struct FieldStorage : MovingArray {
   Level finest_level = Level::material;
   int rank = 1, components = 1;
   std::vector<char> initial_value;
+  bool checks_views = false;  ///< whether the code that made the field is a debug build
   FieldBuffer (*allocate)(Queue const&, FieldStorage const&, int capacity) = nullptr;
 
   std::shared_ptr<MapState> map;
   FieldBuffer buffer;
-  Span<char> initial_slot;  ///< the initial value of each component
+  std::vector<FieldBuffer> retired;  ///< behind the caller's outdated Views, if `checks_views`
+  Span<char> initial_slot;           ///< the initial value of each component
 
   std::size_t slot_bytes() const { return components * initial_value.size(); }
   int cells() const;
@@ -45,6 +51,7 @@ FieldBuffer allocate_field(Queue const& queue, FieldStorage const& field, int ca
   } else {
     view = allocate_view<View>(queue, field.label, capacity, field.components);
   }
-  return {std::make_shared<View>(view), reinterpret_cast<char*>(view.data()), capacity};
+  return {std::make_shared<View>(view), reinterpret_cast<char*>(view.data()), capacity,
+          [](void const* held) { return static_cast<View const*>(held)->use_count(); }};
 }
 }  // namespace trowel::detail

@@ -5,6 +5,7 @@ namespace trowel::detail {
 // These throw InvalidArgument.
 void require_field_covers(char const* call, FieldStorage const& field, MapStamp const& stamp, Level level);
 void require_packed_extents(char const* call, ArrayBytes const& packed, std::int64_t slots, int components);
+void require_room_to_spread(ArrayBytes const& per_cell, FieldStorage const& field);
 
 CellRange cells_of(FieldStorage const& field);
 /// The slots of all cells' parts, whatever their level.
@@ -94,13 +95,31 @@ struct AverageParts {
   }
 };
 
+template <class Data, class View>
+constexpr bool require_like_field() {
+  static_assert(static_cast<int>(View::rank) == (FieldView<Data>::has_components ? 2 : 1),
+                "trowel: the View needs one index, and a second for a field with components");
+  static_assert(std::is_same_v<typename View::non_const_value_type, std::remove_pointer_t<Data>>,
+                "trowel: the View and the field differ in type");
+  return true;
+}
+
+template <class Data, class PerCell>
+struct SpreadSlots {
+  static_assert(require_like_field<Data, PerCell>());
+  FieldView<Data> field;
+  PerCell per_cell;
+
+  KOKKOS_FUNCTION void operator()(Slot slot) const {
+    for (int k = 0; k < component_count(field); ++k)
+      per_cell.access(slot.cell(), k) = component(field, slot, k);
+  }
+};
+
 template <class Data, class Packed, bool IsPacking>
 struct PackSlotsKernel {
   static constexpr char const* label = IsPacking ? "trowel::materials::pack" : "trowel::materials::unpack";
-  static_assert(static_cast<int>(Packed::rank) == (FieldView<Data>::has_components ? 2 : 1),
-                "trowel: packed values have one index, and a second for a field with components");
-  static_assert(std::is_same_v<typename Packed::non_const_value_type, std::remove_pointer_t<Data>>,
-                "trowel: the packed values and the field differ in type");
+  static_assert(require_like_field<Data, Packed>());
   SlotList list;
   FieldView<Data> field;
   Packed packed;

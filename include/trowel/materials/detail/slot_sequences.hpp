@@ -18,7 +18,13 @@ class SlotRun {
   KOKKOS_FORCEINLINE_FUNCTION SequenceEnd end() const { return {}; }
   KOKKOS_FORCEINLINE_FUNCTION bool operator!=(SequenceEnd) const { return slots_.begin < slots_.end; }
   KOKKOS_FORCEINLINE_FUNCTION Slot operator*() const { return (*this)[0]; }
-  KOKKOS_FORCEINLINE_FUNCTION void operator++() { ++slots_.begin; }
+  KOKKOS_FORCEINLINE_FUNCTION void operator++() {
+    ++slots_.begin;
+#ifdef __CUDA_ARCH__
+    // Hides the loop's length from the compiler. Most have one turn, so unrolling would only cost registers.
+    asm("" : "+r"(slots_.begin));
+#endif
+  }
 
  private:
   SlotTags tags_;

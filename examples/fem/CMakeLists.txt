@@ -2,3 +2,4 @@ trowel_add_program(fem MODULES fem io SOURCES krylov.cpp main.cpp newton.cpp out
 if(TARGET trowel-fem)
   set_target_properties(trowel-fem PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 endif()
+add_subdirectory(petsc)

@@ -1,7 +1,7 @@
-#include <common/program.hpp>
+#include <common/ranks.hpp>
+#include <fem/input.hpp>
 #include <fem/solver.hpp>
 #include <trowel/core/output_file.hpp>
-#include <trowel/io.hpp>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -16,12 +16,13 @@ double largest(FemSolution const& solution) {
     double const* const u = &solution.u[k];
     most = std::max(most, components == 1 ? u[0] : std::hypot(u[0], u[1], components == 3 ? u[2] : 0));
   }
-  return most;
+  return solution.space.communicator().max(most);
 }
 
 void print_report(FemOptions const& options, FemSolution const& solution, bool as_json) {
   auto const& steps = solution.history.steps;
-  int const cells = solution.space.mesh().cell_count();
+  std::int64_t const cells = solution.mesh.global_cell_count(), unknowns = solution.space.global_size();
+  int const ranks = solution.space.communicator().size();
   if (as_json) {
     std::vector<double> residuals;
     std::vector<int> linear_iterations;
@@ -30,10 +31,11 @@ void print_report(FemOptions const& options, FemSolution const& solution, bool a
       linear_iterations.push_back(step.linear_iterations);
     }
     print_json({{"backend", backend_name()},
+                {"ranks", ranks},
                 {"problem", options.problem},
                 {"order", options.order},
                 {"cells", cells},
-                {"unknowns", solution.u.size()},
+                {"unknowns", unknowns},
                 {"free_unknowns", solution.free_unknowns},
                 {"nonzeros", solution.nonzeros},
                 {"converged", solution.history.failure.empty()},
@@ -44,8 +46,9 @@ void print_report(FemOptions const& options, FemSolution const& solution, bool a
                 {"integral_u", solution.integral}});
     return;
   }
-  fmt::print("{} of order {} on {}: {} cells, {} unknowns ({} free), {} matrix entries\n\n", options.problem,
-             options.order, backend_name(), cells, solution.u.size(), solution.free_unknowns,
+  fmt::print("{} of order {} on {}{}: {} cells, {} unknowns ({} free), {} matrix entries\n\n",
+             options.problem, options.order, backend_name(),
+             ranks > 1 ? fmt::format(", {} ranks", ranks) : "", cells, unknowns, solution.free_unknowns,
              solution.nonzeros);
   fmt::print("Newton step  relative residual  step length  linear iterations\n");
   for (std::size_t k = 0; k < steps.size(); ++k) {
@@ -63,17 +66,18 @@ void check_options(FemOptions const& options) {
     throw InvalidArgument(
         fmt::format("--problem is '{}', need poisson, nonlinear or hyperelastic", options.problem));
   }
-  if (!std::isfinite(options.load))
-    throw InvalidArgument(fmt::format("--load is {}, need a finite number", options.load));
+  // The squares of residuals must stay in range.
+  if (double const size = std::abs(options.load); size != 0 && !(size >= 1e-100 && size <= 1e100))
+    throw InvalidArgument(fmt::format("--load is {}, need 0 or a size from 1e-100 to 1e100", options.load));
   if (options.max_iterations < 1)
     throw InvalidArgument(fmt::format("--max-iterations is {}, need 1 or more", options.max_iterations));
 }
 
-FemSolution solve_file(std::string const& path, int levels, FemOptions const& options) {
+FemSolution solve_file(Communicator const& ranks, std::string const& path, int levels,
+                       FemOptions const& options) {
   Progress progress;
   progress.show("making the mesh");
-  return solve_problem(refine(path.empty() ? box_mesh(CellType::hex8, {8, 8, 8}) : read_gmsh(path), levels),
-                       options, progress);
+  return solve_problem(load_mesh(ranks, path, levels), options, progress);
 }
 }  // namespace
 }  // namespace trowel::examples
@@ -93,16 +97,20 @@ int main(int argc, char** argv) {
                    "Gauss points in each direction of a quadrilateral or hexahedron; 0 for the order plus 1");
   command_line.add("--load", &options.load, "A factor on the source term");
   command_line.add("--max-iterations", &options.max_iterations, "The most Newton steps");
-  command_line.add("--output", &output, "A VTU file for the solution");
-  return run_program(command_line, argc, argv, [&] {
+  command_line.add("--output", &output, "A VTU file for the solution; on several ranks, a PVTU file");
+  return run_on_ranks(command_line, argc, argv, [&](trowel::Communicator const& ranks) {
     check_options(options);
     // A path that cannot be written is refused before the work, not after it.
-    if (!output.empty()) trowel::OutputFile const probe(output);
-    FemSolution const solution = solve_file(mesh_path, levels, options);
+    on_first_rank(ranks, "--output", [&] {
+      if (!output.empty())
+        trowel::OutputFile::check_writable(writes_one_vtu(ranks, output) ? output : pvtu_path(output));
+    });
+    FemSolution const solution = solve_file(ranks, mesh_path, levels, options);
     bool const has_converged = solution.history.failure.empty();
     if (has_converged && !output.empty()) write_solution(output, solution);
     print_report(options, solution, command_line.json());
-    if (!has_converged)
+    flush_output();
+    if (!has_converged && ranks.rank() == 0)
       fmt::print(stderr, "trowel-fem: Newton's method did not converge: {}\n", solution.history.failure);
     return has_converged ? 0 : 1;
   });

@@ -34,6 +34,26 @@ struct NeoHookean {
   }
 };
 
+inline double longest_side(BoundingBox const& box) {
+  return std::max({box.upper[0] - box.lower[0], box.upper[1] - box.lower[1], box.upper[2] - box.lower[2]});
+}
+
+template <int Dim>
+ConvectionDiffusion<Dim> nonlinear_problem(BoundingBox const& box, double load) {
+  double const length = longest_side(box);
+  ConvectionDiffusion<Dim> physics{1, 20 * load / (length * length), {}};
+  for (int d = 0; d < Dim; ++d) physics.wind[d] = 1 / (length * (1 << d));
+  return physics;
+}
+
+template <int Dim>
+NeoHookean<Dim> hyperelastic_problem(BoundingBox const& box, double load) {
+  double const length = longest_side(box);
+  NeoHookean<Dim> physics{1, 2, 2 * load / length, 20 * load / (length * length), {}};
+  for (int d = 0; d < Dim; ++d) physics.centre[d] = (box.lower[d] + box.upper[d]) / 2;
+  return physics;
+}
+
 /// u, or the length of u if it is a vector.
 struct Size {
   template <class Point>

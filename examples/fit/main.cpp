@@ -50,7 +50,8 @@ Survey make_survey(int side) {
 void linearize(Queue const& queue, Span<double const> measured, Span<double const> x, Matrix const& jacobian,
                Span<double> residual) {
   Kokkos::parallel_for(
-      "linearize", Kokkos::RangePolicy<>(queue.space(), 0, jacobian.numRows()), KOKKOS_LAMBDA(int i) {
+      "trowel::fit::linearize", Kokkos::RangePolicy<>(queue.space(), 0, jacobian.numRows()),
+      KOKKOS_LAMBDA(int i) {
         auto const row = jacobian.row(i);
         Dual<double, 4> p[4];
         for (int k = 0; k < row.length; ++k) p[k] = Dual<double, 4>::variable(x(row.colidx(k)), k);
@@ -62,7 +63,7 @@ void linearize(Queue const& queue, Span<double const> measured, Span<double cons
 
 void advance(Queue const& queue, Span<double const> step, Span<double> x) {
   Kokkos::parallel_for(
-      "advance", Kokkos::RangePolicy<>(queue.space(), 0, x.size()),
+      "trowel::fit::advance", Kokkos::RangePolicy<>(queue.space(), 0, x.size()),
       KOKKOS_LAMBDA(int i) { x(i) += step(i); });
 }
 
@@ -71,10 +72,10 @@ int run(int side, bool as_json) {
     throw InvalidArgument(fmt::format("--side must be from 2 to 2000; got {}", side));
   Queue const queue;
   Survey const survey = make_survey(side);
-  auto const measured = to_device(queue, "measured", survey.measured),
-             x = to_device(queue, "x", survey.guess);
-  auto const residual = allocate<double>(queue, "residual", measured.size());
-  auto const step = allocate<double>(queue, "step", x.size());
+  auto const measured = to_device(queue, "trowel::fit::measured", survey.measured),
+             x = to_device(queue, "trowel::fit::x", survey.guess);
+  auto const residual = allocate<double>(queue, "trowel::fit::residual", measured.size());
+  auto const step = allocate<double>(queue, "trowel::fit::step", x.size());
   auto const jacobian =
       make_crs_matrix<Matrix>(queue, static_cast<int>(x.size()), survey.offsets, survey.unknowns,
                               std::vector<double>(survey.unknowns.size(), 1));

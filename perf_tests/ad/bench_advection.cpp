@@ -14,7 +14,7 @@ constexpr int basis = AdvectionProblem::basis, points = AdvectionProblem::points
               dimensions = AdvectionProblem::dimensions;
 
 /// With `ConstantBasis`, as on a mesh that does not move, `wgb` and `wbs` have no derivatives.
-template <ad::Variant Variant, bool ConstantBasis = false>
+template <ad::AdvectionVariant Variant, bool ConstantBasis = false>
 AdvectionProblem trowel_problem(Queue const& queue, int cells, int derivatives) {
   int const basis_derivatives = ConstantBasis ? 0 : derivatives;
   AdvectionProblem problem{{queue, "flux", {cells, points, dimensions}, derivatives},
@@ -116,10 +116,10 @@ Job best_of_sacado(Queue const& queue, std::int64_t size) {
 #endif
 
 Registration const advection_benchmarks([] {
-  using ad::Variant;
+  using ad::AdvectionVariant;
   for_each_count(ComparedCounts{}, [](int derivatives) {
-    add_advection("ad/advection_team/trowel", derivatives, trowel_problem<Variant::team>);
-    add_advection("ad/advection_scratch/trowel", derivatives, trowel_problem<Variant::team_scratch>);
+    add_advection("ad/advection_team/trowel", derivatives, trowel_problem<AdvectionVariant::team>);
+    add_advection("ad/advection_scratch/trowel", derivatives, trowel_problem<AdvectionVariant::team_scratch>);
 #ifdef TROWEL_HAS_SACADO
     if (derivatives == 50) {
       add_advection("ad/advection_team/sacado", derivatives, sacado::team);
@@ -128,10 +128,10 @@ Registration const advection_benchmarks([] {
     add("ad/advection_best/sacado", derivatives, best_of_sacado);
 #endif
   });
-  add_advection("ad/advection_team/trowel", 1000, trowel_problem<Variant::team>);
+  add_advection("ad/advection_team/trowel", 1000, trowel_problem<AdvectionVariant::team>);
   for (int derivatives : {8, 50})
-    add_advection("ad/advection_constant_basis/trowel", derivatives, trowel_problem<Variant::team, true>,
-                  true);
+    add_advection("ad/advection_constant_basis/trowel", derivatives,
+                  trowel_problem<AdvectionVariant::team, true>, true);
 });
 }  // namespace
 }  // namespace trowel::bench

@@ -3,6 +3,9 @@
 // for each entry.
 #include "diffusion.hpp"
 
+#include <harness/ranks.hpp>
+
+#include <sys/resource.h>
 #include <KokkosSparse_spmv.hpp>
 
 #include <numeric>
@@ -21,113 +24,168 @@ struct Work {
 };
 
 namespace {
-using DiffusionAssembler = fem::Assembler<Diffusion, 3>;
-
 /// Of a cell with p points along each axis: a pass between nodes and points, and the work at all points.
 constexpr double pass_flops(int p) { return 2.0 * 9 * p * p * p * p; }
 constexpr double point_flops(int p, int derivatives) { return (130.0 + 60 * derivatives) * p * p * p; }
 constexpr double jacobian_flops(int p) {
-  return pass_flops(p) + point_flops(p, 4) + p * p * p * (36.0 * p * p * p + pass_flops(p));
+  // For each pair of nodes along x: 16 sums along x, and for each pair along y, 9 along y and 4 along z.
+  return pass_flops(p) + point_flops(p, 4) + 2.0 * p * p * (16 * p * p * p + 13 * p * p * p * p);
+}
+
+template <int Components>
+using PhysicsOf = std::conditional_t<Components == 1, Diffusion, Solid>;
+
+/// Of a scalar field on hexahedra; 0 for the other spaces, whose flops are not counted.
+template <int Components>
+double total_flops(BentCube<Components> const& problem, double of_cell) {
+  Mesh const& mesh = problem.space.mesh();
+  return Components == 1 && problem.space.order() <= 2 && mesh.cells()[0].type == CellType::hex8
+             ? of_cell * mesh.cell_count()
+             : 0;
 }
 
 /// Requires `problem.result` to be the derivative of the residual along v, by central differences.
-void require_derivative(Queue const& queue, DiffusionProblem const& problem) {
+template <int Components>
+void require_derivative(Queue const& queue, BentCube<Components> const& problem) {
   std::vector<double> const actual = to_host(queue, problem.result), u = to_host(queue, problem.u),
                             v = to_host(queue, problem.v);
-  DiffusionAssembler assembler(queue, problem.space, {});
+  fem::Assembler assembler(queue, problem.space, PhysicsOf<Components>{});
   std::vector<double> expected(u.size()), moved(u.size());
-  for (double step : {1e-5, -1e-5}) {
+  double const h = Components == 1 ? 1e-5 : 1e-3;
+  for (double step : {h, -h}) {
     for (std::size_t i = 0; i < u.size(); ++i) moved[i] = u[i] + step * v[i];
     auto const shifted = to_device(queue, "trowel::bench::shifted", moved);
     assembler.residual(queue, shifted, problem.result);
     std::vector<double> const residual = to_host(queue, problem.result);
     for (std::size_t i = 0; i < u.size(); ++i) expected[i] += residual[i] / (2 * step);
   }
-  require_error_within(reference::relative_error(actual, expected), 1e-8);
+  require_error_within(problem.space.communicator().max(reference::relative_error(actual, expected)), 1e-8);
 }
 
-void multiply(fem::CrsMatrix const& matrix, DiffusionProblem const& problem) {
-  KokkosSparse::spmv("N", 1.0, matrix, problem.v, 0.0, problem.result);
+template <int Components>
+void multiply(fem::CrsMatrix const& matrix, BentCube<Components> const& problem) {
+  KokkosSparse::spmv("N", 1.0, matrix, problem.ghosted_v, 0.0, problem.result);
 }
 
 double matrix_bytes(fem::CrsMatrix const& matrix) {
   return 12.0 * matrix.nnz() + sizeof(fem::CrsMatrix::size_type) * matrix.numRows();
 }
 
-Job checked_jacobian(Queue const& queue, DiffusionProblem const& problem, fem::CrsMatrix const& matrix,
+template <int Components>
+Job checked_jacobian(Queue const& queue, BentCube<Components> const& problem, fem::CrsMatrix const& matrix,
                      std::function<void()> const& call) {
   call();
   queue.fence();
   multiply(matrix, problem);
   Kokkos::fence();
   require_derivative(queue, problem);
-  return {call, problem.bytes(1) + 8.0 * matrix.nnz(), 1.0 * problem.space.size(),
-          jacobian_flops(problem.space.order() + 1) * problem.space.mesh().cell_count()};
+  return {call, problem.bytes(1) + 8.0 * matrix.nnz(), 1.0 * problem.space.global_size(),
+          total_flops(problem, jacobian_flops(problem.space.order() + 1))};
 }
 
-template <int Order, class Physics>
-Job assemble_jacobian(Queue const& queue, std::int64_t size) {
-  DiffusionProblem const problem(queue, Order, size);
+template <class Physics, int Components = 1>
+Job assemble_jacobian(Queue const& queue, Discretization const& on, std::int64_t size) {
+  BentCube<Components> const problem(queue, on, size);
   fem::CrsMatrix const matrix = fem::make_matrix(queue, problem.space);
-  auto const assembler = std::make_shared<fem::Assembler<Physics, 3>>(queue, problem.space, Physics{});
+  auto const assembler =
+      std::make_shared<fem::Assembler<Physics, 3, Components>>(queue, problem.space, Physics{});
   Job job = checked_jacobian(queue, problem, matrix, [=] { assembler->jacobian(queue, problem.u, matrix); });
-  job.counters["of_matrix_memory"] = static_cast<double>(assembler->workspace_bytes()) / matrix_bytes(matrix);
+  job.counters["of_matrix_memory"] =
+      on.ranks.max(static_cast<double>(assembler->workspace_bytes()) / matrix_bytes(matrix));
   return job;
 }
 
 #ifdef TROWEL_HAS_SACADO
 template <int Order>
-Job sacado_jacobian(Queue const& queue, std::int64_t size) {
-  DiffusionProblem const problem(queue, Order, size);
+Job sacado_jacobian(Queue const& queue, Discretization const& on, std::int64_t size) {
+  BentCube<> const problem(queue, on, size);
   fem::CrsMatrix const matrix = fem::make_matrix(queue, problem.space);
   return checked_jacobian(queue, problem, matrix, sacado_assembly<Order>(queue, problem, matrix));
 }
 #endif
 
-Job matrix_free_product(Queue const& queue, std::int64_t size) {
-  DiffusionProblem const problem(queue, 2, size);
-  auto const assembler = std::make_shared<DiffusionAssembler>(queue, problem.space, Diffusion{});
+Job matrix_free_product(Queue const& queue, Discretization const& on, std::int64_t size) {
+  BentCube<> const problem(queue, on, size);
+  auto const assembler = std::make_shared<fem::Assembler<Diffusion, 3>>(queue, problem.space, Diffusion{});
   auto const call = [=] { assembler->jacobian_product(queue, problem.u, problem.v, problem.result); };
   call();
   require_derivative(queue, problem);
-  return {call, problem.bytes(3), 1.0 * problem.space.size(),
-          (3 * pass_flops(3) + point_flops(3, 1)) * problem.space.mesh().cell_count()};
+  return {call, problem.bytes(3), 1.0 * problem.space.global_size(),
+          total_flops(problem, 3 * pass_flops(on.order + 1) + point_flops(on.order + 1, 1))};
 }
 
-Job assembled_product(Queue const& queue, std::int64_t size) {
-  DiffusionProblem const problem(queue, 2, size);
+Job assembled_product(Queue const& queue, Discretization const& on, std::int64_t size) {
+  BentCube<> const problem(queue, on, size);
   fem::CrsMatrix const matrix = fem::make_matrix(queue, problem.space);
-  DiffusionAssembler assembler(queue, problem.space, {});
+  fem::Assembler assembler(queue, problem.space, Diffusion{});
   checked_jacobian(queue, problem, matrix, [&] { assembler.jacobian(queue, problem.u, matrix); });
   return {[=] { multiply(matrix, problem); }, matrix_bytes(matrix) + 16.0 * matrix.numRows(),
           1.0 * matrix.numRows(), 2.0 * matrix.nnz()};
 }
 
-Job assemble_residual(Queue const& queue, std::int64_t size) {
-  DiffusionProblem const problem(queue, 2, size);
-  auto const assembler = std::make_shared<DiffusionAssembler>(queue, problem.space, Diffusion{});
+Job assemble_residual(Queue const& queue, Discretization const& on, std::int64_t size) {
+  BentCube<> const problem(queue, on, size);
+  auto const assembler = std::make_shared<fem::Assembler<Diffusion, 3>>(queue, problem.space, Diffusion{});
   auto const call = [=] { assembler->residual(queue, problem.u, problem.result); };
   call();
   std::vector<double> const u = to_host(queue, problem.u), residual = to_host(queue, problem.result);
-  double const work = std::inner_product(u.begin(), u.end(), residual.begin(), 0.0);
+  double const work = on.ranks.sum(std::inner_product(u.begin(), u.end(), residual.begin(), 0.0));
   require_error_within(std::abs(work / assembler->integral(queue, problem.u, Work{}) - 1), 1e-10);
-  return {call, problem.bytes(2), 1.0 * problem.space.size(),
-          (2 * pass_flops(3) + point_flops(3, 0)) * problem.space.mesh().cell_count()};
+  return {call, problem.bytes(2), 1.0 * problem.space.global_size(),
+          total_flops(problem, 2 * pass_flops(on.order + 1) + point_flops(on.order + 1, 0))};
+}
+
+using Prepare = Job (*)(Queue const&, Discretization const&, std::int64_t size);
+
+void add_alone(std::string const& name, Discretization const& on, Prepare prepare) {
+  add("fem/" + name, detail::on_gpu ? 1'000'000 : 300'000,
+      [=](Queue const& queue, std::int64_t size) { return prepare(queue, on, size); });
+}
+
+/// Spreads `size` unknowns over all ranks, or with `is_weak` gives each as many. `peak_MB` is the most memory
+/// that any rank's process has held so far.
+void add_on_ranks(std::string const& name, int order, std::int64_t size, bool is_weak, int calls,
+                  Prepare prepare) {
+  add_collective("fem/" + name + "/trowel", size, calls, [=](Queue const& queue, std::int64_t) {
+    Communicator const& ranks = all_ranks();
+    Job const whole = prepare(queue, {CellType::hex8, order, ranks}, is_weak ? size * ranks.size() : size);
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    Job job{whole.call, 0, whole.items, 0, whole.counters};
+    job.counters["ranks"] = ranks.size();
+    job.counters["peak_MB"] = ranks.max(1024e-6 * static_cast<double>(usage.ru_maxrss));
+    return job;
+  });
 }
 
 Registration const fem_benchmarks([] {
-  std::int64_t const size = detail::on_gpu ? 1'000'000 : 300'000;
-  add("fem/jacobian_q1/trowel", size, assemble_jacobian<1, Diffusion>);
-  add("fem/jacobian_q1/analytic", size, assemble_jacobian<1, DiffusionByHand>);
-  add("fem/jacobian_q2/trowel", size, assemble_jacobian<2, Diffusion>);
-  add("fem/jacobian_q2/analytic", size, assemble_jacobian<2, DiffusionByHand>);
+  Discretization const q1{CellType::hex8, 1}, q2{CellType::hex8, 2}, p1{CellType::tet4, 1},
+      p2{CellType::tet4, 2};
+  add_alone("jacobian_q1/trowel", q1, assemble_jacobian<Diffusion>);
+  add_alone("jacobian_q1/analytic", q1, assemble_jacobian<DiffusionByHand>);
+  add_alone("jacobian_q2/trowel", q2, assemble_jacobian<Diffusion>);
+  add_alone("jacobian_q2/analytic", q2, assemble_jacobian<DiffusionByHand>);
 #ifdef TROWEL_HAS_SACADO
-  add("fem/jacobian_q1/sacado", size, sacado_jacobian<1>);
-  add("fem/jacobian_q2/sacado", size, sacado_jacobian<2>);
+  add_alone("jacobian_q1/sacado", q1, sacado_jacobian<1>);
+  add_alone("jacobian_q2/sacado", q2, sacado_jacobian<2>);
 #endif
-  add("fem/jvp_q2/trowel", size, matrix_free_product);
-  add("fem/jvp_q2/spmv", size, assembled_product);
-  add("fem/residual_q2/trowel", size, assemble_residual);
+  add_alone("jvp_q2/trowel", q2, matrix_free_product);
+  add_alone("jvp_q2/spmv", q2, assembled_product);
+  add_alone("residual_q2/trowel", q2, assemble_residual);
+
+  for (auto const& [name, on] :
+       {std::pair("p1", p1), {"p2", p2}, {"q3", {CellType::hex8, 3}}, {"curved_q2", {CellType::hex27, 2}}}) {
+    add_alone(std::string("jacobian_") + name + "/trowel", on, assemble_jacobian<Diffusion>);
+    add_alone(std::string("residual_") + name + "/trowel", on, assemble_residual);
+  }
+  for (auto const& [name, on] : {std::pair("p1", p1), {"p2", p2}, {"q1", q1}})
+    add_alone(std::string("solid_jacobian_") + name + "/trowel", on, assemble_jacobian<Solid, 3>);
+
+  add_on_ranks("ranks_weak_q2", 2, 50'000, true, 4, assemble_jacobian<Diffusion>);
+  add_on_ranks("ranks_jacobian_q1", 1, 1'000'000, false, 8, assemble_jacobian<Diffusion>);
+  add_on_ranks("ranks_jacobian_q2", 2, 1'000'000, false, 8, assemble_jacobian<Diffusion>);
+  add_on_ranks("ranks_jvp_q2", 2, 4'000'000, false, 16, matrix_free_product);
+  add_on_ranks("ranks_residual_q2", 2, 4'000'000, false, 16, assemble_residual);
 });
 }  // namespace
 }  // namespace trowel::bench

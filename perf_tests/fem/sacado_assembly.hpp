@@ -126,7 +126,7 @@ inline Span<Slots> slots_on_device(Queue const& queue, basis::Table const& table
 }
 
 template <int Order>
-std::function<void()> sacado_assembly(Queue const& queue, DiffusionProblem const& problem,
+std::function<void()> sacado_assembly(Queue const& queue, BentCube<> const& problem,
                                       fem::CrsMatrix const& matrix) {
   constexpr int nodes = Order == 1 ? 8 : 27;
   using Kernel = SacadoJacobianKernel<nodes>;
@@ -136,7 +136,7 @@ std::function<void()> sacado_assembly(Queue const& queue, DiffusionProblem const
   SacadoArrays const arrays{
       problem.space.cell_nodes(0),
       to_device(queue, "sacado::vertices", mesh.cells()[0].nodes),
-      to_device(queue, "sacado::coordinates", mesh.coordinates()),
+      problem.coordinates,
       to_device(queue, "sacado::weights", rule.weights),
       problem.u,
       slots_on_device(queue, basis::tabulate(basis::Shape::hexahedron, Order, rule.points)),

@@ -1,1 +1,1 @@
-trowel_add_module(ad advection.cpp layout.cpp schedule.cpp transfer.cpp)
+trowel_add_module(ad advection.cpp array_footprint.cpp layout.cpp schedule.cpp transfer.cpp)

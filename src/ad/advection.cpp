@@ -43,12 +43,12 @@ void require_shape(char const* name, DualArray<double const, Rank> const& array,
 }
 
 template <class Wgb, class Wbs>
-void run_advection(Queue const& queue, Variant variant, DualArray<double const, 3> const& flux,
+void run_advection(Queue const& queue, AdvectionVariant variant, DualArray<double const, 3> const& flux,
                    Wgb const& wgb, DualArray<double const, 2> const& src, Wbs const& wbs,
                    DualArray<double, 2> const& residual) {
   Range const range{residual.extent(0), residual.extent(1)};
   auto const run = [&](auto const& kernel) {
-    if (variant == Variant::team) {
+    if (variant == AdvectionVariant::team) {
       evaluate(queue, advection_label, range, kernel, flux, wgb, src, wbs, output(residual));
     } else {
       evaluate(queue, advection_label, range, kernel, in_scratch(flux), wgb, in_scratch(src), wbs,
@@ -66,7 +66,7 @@ void run_advection(Queue const& queue, Variant variant, DualArray<double const, 
 void advection_residual(Queue const& queue, DualArray<double const, 3> const& flux,
                         DualArray<double const, 4> const& wgb, DualArray<double const, 2> const& src,
                         DualArray<double const, 3> const& wbs, DualArray<double, 2> const& residual,
-                        Variant variant) {
+                        AdvectionVariant variant) {
   int const cells = residual.extent(0), basis = residual.extent(1);
   int const points = flux.extent(1), dimensions = flux.extent(2);
   require_shape<3>("flux", flux, {cells, points, dimensions}, residual);

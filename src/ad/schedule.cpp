@@ -1,18 +1,14 @@
+#include <ad/detail/array_footprint.hpp>
 #include <trowel/ad/detail/schedule.hpp>
 #include <trowel/core/error.hpp>
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <cstdlib>
 #include <limits>
 
 namespace trowel::ad::detail {
 namespace {
-using trowel::detail::ArrayBytes;
-using trowel::detail::Footprint;
-
 constexpr int warp = 32;
 constexpr std::int64_t int_limit = std::numeric_limits<int>::max();
 
@@ -27,37 +23,21 @@ struct Operands {
   }
 };
 
-/// The bytes of an operand's values and those of its derivatives.
-std::array<Footprint, 2> footprints_of(Operand const& operand) {
-  if (operand.role == Role::other) return {Footprint(operand.view), Footprint(ArrayBytes{})};
-  Layout const& layout = operand.array.layout;
-  ArrayBytes bytes{};
-  bytes.data = static_cast<char*>(const_cast<void*>(operand.array.values));
-  bytes.element_bytes = static_cast<std::int64_t>(operand.scalar_bytes);
-  if (layout.elements() == 0) return {Footprint(ArrayBytes{}), Footprint(ArrayBytes{})};
-
-  auto const add_axis = [&](int extent, std::int64_t stride) {
-    if (stride < 0) bytes.data += (extent - 1) * stride * bytes.element_bytes;
-    bytes.axes[bytes.rank++] = {extent, std::abs(stride) * bytes.element_bytes};
-  };
-  for (int axis = 0; axis < layout.rank; ++axis) add_axis(layout.extents[axis], layout.strides[axis]);
-  Footprint const values(bytes);
-  if (layout.derivatives == 0) return {values, Footprint(ArrayBytes{})};
-  bytes.data += layout.first_derivative * bytes.element_bytes;
-  add_axis(layout.derivatives, layout.derivative_stride);
-  return {values, Footprint(bytes)};
-}
-
 /// Lanes read values that other lanes write, so no array can be updated in place.
 void refuse_overlap(char const* label, Operand const& output, Operands const& operands) {
-  auto const written = footprints_of(output);
+  ArrayFootprint const written(output.array, output.scalar_bytes);
+  if (written.overlaps_itself()) {
+    throw InvalidArgument(fmt::format("{}: the strides of the output, {}, put several numbers in one place",
+                                      label, operands.name(output)));
+  }
   for (Operand const& other : operands) {
     if (&other == &output) continue;
-    for (Footprint const& part : footprints_of(other)) {
-      if (!overlap(part, written[0]) && !overlap(part, written[1])) continue;
-      throw InvalidArgument(
-          fmt::format("{}: the output, {}, overlaps {}", label, operands.name(output), operands.name(other)));
-    }
+    bool const meets = other.role == Role::other
+                           ? written.overlaps(trowel::detail::Footprint(other.view))
+                           : written.overlaps(ArrayFootprint(other.array, other.scalar_bytes));
+    if (!meets) continue;
+    throw InvalidArgument(
+        fmt::format("{}: the output, {}, overlaps {}", label, operands.name(output), operands.name(other)));
   }
 }
 
@@ -155,7 +135,8 @@ Schedule make_schedule(char const* label, std::int64_t cells, std::int64_t rows,
   schedule.derivatives = check_operands(label, cells, all);
   schedule.width = chunk_width(schedule.derivatives, all);
   schedule.has_constants = std::any_of(all.begin(), all.end(), [](Operand const& operand) {
-    return operand.role != Role::other && operand.array.layout.derivatives == 0;
+    return operand.role != Role::other && operand.role != Role::plain_input &&
+           operand.array.layout.derivatives == 0;
   });
   if (cells == 0 || rows == 0) return schedule;
 

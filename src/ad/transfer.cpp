@@ -1,3 +1,4 @@
+#include <ad/detail/array_footprint.hpp>
 #include <trowel/ad/transfer.hpp>
 #include <trowel/core/detail/launch.hpp>
 
@@ -37,6 +38,15 @@ struct CopyNumbersKernel {
 namespace {
 template <class T>
 void launch_copy(Queue const& queue, ArrayInfo const& from, ArrayInfo const& to) {
+  ArrayFootprint const written(to, sizeof(T));
+  if (written.overlaps_itself()) {
+    throw InvalidArgument(
+        fmt::format("trowel::ad::copy: the strides of {} put several numbers in one place", describe(to)));
+  }
+  if (written.overlaps(ArrayFootprint(from, sizeof(T)))) {
+    throw InvalidArgument(
+        fmt::format("trowel::ad::copy: from {} overlaps to {}", describe(from), describe(to)));
+  }
   CopyNumbersKernel<T> const kernel{static_cast<T const*>(from.values),
                                     static_cast<T*>(const_cast<void*>(to.values)), from.layout, to.layout};
   trowel::detail::launch(queue, to.layout.numbers(), kernel);

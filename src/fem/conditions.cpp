@@ -1,11 +1,15 @@
 // What is added to an assembler after it is made: boundary conditions, fields and parameters.
 #include <fem/detail/dirichlet.hpp>
 #include <fem/detail/gather.hpp>
+#include <fem/detail/plan.hpp>
+#include <trowel/distributed/detail/collectives.hpp>
 #include <trowel/mesh/geometry.hpp>
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace trowel::fem {
 namespace detail {
@@ -29,25 +33,34 @@ struct FixedRowsKernel {
   static constexpr char const* label = "trowel::fem::fixed_rows";
   static constexpr int lanes = on_gpu ? 8 : 1;
   int const* fixed;
-  std::int64_t const* offsets;
+  RowOffsets offsets;
   int const* columns;
   double* values;
 
   KOKKOS_FUNCTION void operator()(std::int64_t index) const {
-    int const row = fixed[index / lanes];
-    for (auto k = offsets[row] + index % lanes; k < offsets[row + 1]; k += lanes)
-      values[k] = columns[k] == row ? 1 : 0;
+    int const row = fixed[index / lanes], length = static_cast<int>(offsets[row + 1] - offsets[row]);
+    // The caller's row may list its diagonal twice.
+    int const diagonal = find_column(columns + offsets[row], length, row);
+    for (auto k = static_cast<int>(index % lanes); k < length; k += lanes)
+      values[offsets[row] + k] = k == diagonal ? 1 : 0;
   }
 };
 
 void fix_unknowns(Queue const& queue, AssemblerState& state, std::map<int, double> dirichlet) {
   std::vector<int> fixed;
   std::vector<double> values;
-  std::vector<unsigned char> is_fixed(state.space.size());
+  std::vector<unsigned char> is_fixed(std::size_t{1} * state.space.size() + state.space.ghost_count());
   for (auto const& [unknown, value] : dirichlet) {
     fixed.push_back(unknown);
     values.push_back(value);
     is_fixed[unknown] = 1;
+  }
+  if (state.space.state().halo) {
+    auto const flags =
+        to_device(queue, "trowel::fem::is_fixed", std::vector<double>(is_fixed.begin(), is_fixed.end()));
+    state.space.update_ghosts(queue, flags);
+    std::vector<double> const updated = to_host(queue, flags);
+    std::transform(updated.begin(), updated.end(), is_fixed.begin(), [](double flag) { return flag != 0; });
   }
   auto const new_fixed = to_device(queue, "trowel::fem::fixed", fixed);
   auto const new_values = to_device(queue, "trowel::fem::fixed_values", values);
@@ -79,7 +92,7 @@ void finish_fixed_rows(Queue const& queue, AssemblerState const& state, Call con
       break;
     case Operation::matrix:
       return launch(queue, count * FixedRowsKernel::lanes,
-                    FixedRowsKernel{state.fixed.data(), state.binding->offsets.data(),
+                    FixedRowsKernel{state.fixed.data(), state.binding->key.offsets,
                                     state.binding->key.columns, call.result.data()});
     case Operation::triplets:
       return set_to(queue, call.result.data() + call.result.extent(0) - count, count, 1);
@@ -89,6 +102,8 @@ void finish_fixed_rows(Queue const& queue, AssemblerState const& state, Call con
   launch(queue, count, kernel);
 }
 
+namespace {
+/// `nodes` has the nodes of `element` for each cell of the block's space block.
 Restriction restrict_to(Queue const& queue, Block const& block, Element const& element,
                         Span<int const> const& nodes) {
   if (!block.is_facets()) return {queue, element, block.degree, nodes};
@@ -105,22 +120,11 @@ Restriction restrict_to(Queue const& queue, Block const& block, Element const& e
   return {queue, element.facet(), block.degree, to_device(queue, "trowel::fem::facet_nodes", picked)};
 }
 
-namespace {
 Restriction restrict_space(Queue const& queue, Block const& block, SpaceBase const& space) {
   SpaceBlock const& cells = space.state().blocks[block.space_block];
   return restrict_to(queue, block, cells.element, cells.nodes);
 }
 
-void check_field(SpaceBase const& space, Span<double const> const& values) {
-  if (values.extent(0) == static_cast<std::size_t>(space.size())) return;
-  refuse_call(fmt::format("the auxiliary field '{}' has {} values, need {}", values.label(), values.extent(0),
-                          space.size()));
-}
-
-void forget_plans(Queue const& queue, AssemblerState& state) {
-  queue.fence("trowel::fem::forget_plans");
-  for (auto& plans : state.plans) plans[0] = plans[1] = nullptr;
-}
 }  // namespace
 }  // namespace detail
 
@@ -130,19 +134,23 @@ void AssemblerBase::set_dirichlet(Queue const& queue, Region const& region, int 
   if (component < all_components || component >= components) {
     detail::refuse_call(fmt::format("got the component {}, outside [0, {})", component, components));
   }
+  if (!value) detail::refuse_call("the function for the Dirichlet values is empty");
   std::vector<int> const nodes = space().nodes_on(queue, region);
   std::vector<double> const coordinates = space().node_coordinates(queue);
   std::map<int, double> dirichlet = state_->dirichlet;
-  for (int node : nodes) {
-    Real3 x;
-    for (int d = 0; d < dimension; ++d) x[d] = coordinates[std::size_t{1} * node * dimension + d];
-    for (int c = 0; c < components; ++c) {
-      if (component != all_components && c != component) continue;
-      double const given = dirichlet[space().unknown(node, c)] = value(x, c);
-      if (!std::isfinite(given))
-        detail::refuse_call(fmt::format("the Dirichlet value at node {} is {}", node, given));
-    }
-  }
+  trowel::detail::distributed::all_or_none(
+      space().communicator(), "trowel::fem::Assembler::set_dirichlet", [&] {
+        for (int node : nodes) {
+          Real3 x;
+          for (int d = 0; d < dimension; ++d) x[d] = coordinates[std::size_t{1} * node * dimension + d];
+          for (int c = 0; c < components; ++c) {
+            if (component != all_components && c != component) continue;
+            double const given = dirichlet[space().unknown(node, c)] = value(x, c);
+            if (!std::isfinite(given))
+              detail::refuse_call(fmt::format("the Dirichlet value at node {} is {}", node, given));
+          }
+        }
+      });
   detail::fix_unknowns(queue, *state_, std::move(dirichlet));
 }
 
@@ -153,29 +161,30 @@ void AssemblerBase::set_dirichlet(Queue const& queue, Region const& region, int 
 Span<int const> AssemblerBase::fixed_unknowns() const { return state_->fixed; }
 
 void AssemblerBase::apply_dirichlet(Queue const& queue, Span<double> const& u) const {
-  if (u.extent(0) != static_cast<std::size_t>(space().size())) {
-    detail::refuse_call(fmt::format("u '{}' has {} values, need {}", u.label(), u.extent(0), space().size()));
-  }
+  detail::check_extent("u", u, space().size());
   detail::launch(
       queue, state_->fixed.extent(0),
       detail::FixedEntriesKernel{state_->fixed.data(), state_->fixed_values.data(), u.data(), nullptr, 1});
 }
 
 void AssemblerBase::set_parameters(Queue const& queue, std::vector<double> const& values) {
-  state_->parameters = to_device(queue, "trowel::fem::parameters", values);
+  std::vector<double> padded = values;
+  padded.push_back(std::numeric_limits<double>::quiet_NaN());
+  state_->parameters = to_device(queue, "trowel::fem::parameters", padded);
 }
 
 int AssemblerBase::add_auxiliary(Queue const& queue, SpaceBase const& space,
                                  Span<double const> const& values) {
-  if (&space.mesh().cells() != &state_->space.mesh().cells()) {
+  if (&space.mesh().cells() != &state_->space.mesh().cells() ||
+      space.communicator().size() != state_->space.communicator().size()) {
     detail::refuse_call(fmt::format("the auxiliary field '{}' is on another Mesh", values.label()));
   }
-  detail::check_field(space, values);
+  detail::check_extent("the auxiliary field", values, space.size());
   std::vector<detail::Block> blocks = state_->blocks;
   for (detail::Block& block : blocks) block.fields.push_back(detail::restrict_space(queue, block, space));
-  detail::forget_plans(queue, *state_);
+  state_->auxiliaries.push_back(
+      {space, {values, allocate<double>(queue, "trowel::fem::ghosts", space.ghost_count())}});
   state_->blocks = std::move(blocks);
-  state_->auxiliaries.push_back({space, values});
   return static_cast<int>(state_->auxiliaries.size()) - 1;
 }
 
@@ -184,14 +193,14 @@ void AssemblerBase::set_auxiliary(int field, Span<double const> const& values) {
     detail::refuse_call(
         fmt::format("got the auxiliary field {}, outside [0, {})", field, state_->auxiliaries.size()));
   }
-  detail::check_field(state_->auxiliaries[field].space, values);
-  state_->auxiliaries[field].values = values;
+  detail::check_extent("the auxiliary field", values, state_->auxiliaries[field].space.size());
+  state_->auxiliaries[field].input.values = values;
 }
 
 void AssemblerBase::add_facets(Queue const& queue, Region const& region, std::shared_ptr<void const> function,
                                detail::Kernels::Launch launch) {
   Mesh const& mesh = space().mesh();
-  std::vector<Facet> const facets = detail::facets_of(mesh, region);
+  std::vector<Facet> const facets = detail::facets_of(space().state(), region);
   int const tag = region.is_whole_boundary ? 0 : detail::group_of(mesh, region).tag;
   std::vector<double> const measures = signed_cell_measures(mesh);
   std::vector<detail::Block> blocks = state_->blocks;
@@ -217,10 +226,13 @@ void AssemblerBase::add_facets(Queue const& queue, Region const& region, std::sh
                     detail::restrict_space(queue, block, space())};
     for (auto const& field : state_->auxiliaries)
       block.fields.push_back(detail::restrict_space(queue, block, field.space));
+    detail::arrange(queue, space().state(), block);
     blocks.push_back(std::move(block));
   }
   state_->boundary_functions.push_back(std::move(function));
-  detail::forget_plans(queue, *state_);
+  queue.fence("trowel::fem::add_boundary_flux");
+  state_->vector_plan.reset();
+  state_->matrix_plan.reset();
   state_->binding.reset();
   state_->blocks = std::move(blocks);
 }

@@ -4,11 +4,6 @@
 #include <fem/detail/contract.hpp>
 
 namespace trowel::fem::detail {
-KOKKOS_FORCEINLINE_FUNCTION void add_scaled(Pack& sum, double factor, Pack const& x) {
-  TROWEL_SIMD
-  for (int lane = 0; lane < pack_size; ++lane) sum.lanes[lane] += factor * x.lanes[lane];
-}
-
 KOKKOS_FORCEINLINE_FUNCTION int power(int base, int exponent) {
   return exponent == 0 ? 1 : exponent == 1 ? base : exponent == 2 ? base * base : base * base * base;
 }
@@ -40,7 +35,7 @@ struct UnitKernel {
   int units, units_per_team;
 
   KOKKOS_FUNCTION void operator()(Team const& team) const {
-    alignas(64) Pack stack[on_gpu ? 1 : Buffers::most];
+    Pack stack[on_gpu ? 1 : Buffers::most];
     int const size = buffers.first + buffers.second;
     Pack* const all =
         on_gpu ? trowel::detail::team_scratch<Pack>(team, sizeof(Pack) * size * units_per_team) : stack;
@@ -66,9 +61,9 @@ void launch_units(Queue const& queue, int units, Work const& work) {
 struct Interpolation {
   static constexpr char const* label = "trowel::fem::interpolate";
   BasisTables basis;
-  int const* nodes;
-  int count;
-  NodalField field;
+  Field field;
+  Elements elements;
+  unsigned char const* is_zero;
   Records records;
   int first_plane;
 
@@ -76,17 +71,17 @@ struct Interpolation {
     int const pack = unit / field.unknowns.components, c = unit % field.unknowns.components;
     for_items(team, basis.functions, [&](int i) {
       for (int lane = 0; lane < pack_size; ++lane) {
-        int const element = math::min(pack * pack_size + lane, count - 1);
-        int const unknown = field.unknowns(nodes[element * basis.functions + i], c);
-        from[i].lanes[lane] = field.is_zero && field.is_zero[unknown] ? 0 : field.values[unknown];
+        int const element = elements[math::min(pack * pack_size + lane, elements.count - 1)];
+        int const unknown = field.unknowns(field.node(element, i), c);
+        from[i].lanes[lane] = is_zero && is_zero[unknown] ? 0 : field.values[unknown];
       }
     });
     Pack* const result = records.plane(pack, first_plane + c * records.slots);
     if (basis.line_points == 0) {
       for_items(team, records.slots * basis.points, [&](int k) {
         Pack sum{};
-        for (int i = 0; i < basis.functions; ++i)
-          add_scaled(sum, basis.table[k * basis.functions + i], from[i]);
+        int const slot = k / basis.points, point = k % basis.points;
+        for (int i = 0; i < basis.functions; ++i) add_scaled(sum, basis.at(point, i).values[slot], from[i]);
         result[k] = sum;
       });
       return;
@@ -125,7 +120,7 @@ struct Integration {
   int count, components, slots;
   Integrand integrand;
   Records records;
-  double* elements;
+  double* results;
 
   KOKKOS_FUNCTION int rows() const {
     return integrand == Integrand::matrix ? basis.functions * components : 1;
@@ -150,7 +145,7 @@ struct Integration {
               cells = math::min(int{pack_size}, count - pack * pack_size);
     for_items(team, basis.functions, [&](int j) {
       for (int lane = 0; lane < cells; ++lane) {
-        elements[((pack * pack_size + lane) * rows() + row) * width + j * components + e] = to[j].lanes[lane];
+        results[((pack * pack_size + lane) * rows() + row) * width + j * components + e] = to[j].lanes[lane];
       }
     });
   }
@@ -160,7 +155,8 @@ struct Integration {
     Pack sum{};
     if (integrand == Integrand::matrix) {
       int const i = row / components, c = row % components;
-      for (int a = 0; a < slots; ++a) add_scaled(sum, basis.at(a, point, i), linear(pack, c, a, e, b, point));
+      for (int a = 0; a < slots; ++a)
+        add_scaled(sum, basis.at(point, i).values[a], linear(pack, c, a, e, b, point));
       return sum;
     }
     for (int c = 0; c < components; ++c) {
@@ -178,7 +174,7 @@ struct Integration {
     for (int k = 0; k < slots * slots; ++k) {
       int const a = k / slots, b = k % slots;
       for (int q = 0; q < basis.points; ++q)
-        add_scaled(sum, basis.at(a, q, i) * basis.at(b, q, i), linear(pack, c, a, c, b, q));
+        add_scaled(sum, basis.at(q, i).values[a] * basis.at(q, i).values[b], linear(pack, c, a, c, b, q));
     }
     return sum;
   }
@@ -188,8 +184,10 @@ struct Integration {
     if (basis.line_points == 0 || slots == 1) {
       for_items(team, basis.functions, [&](int i) {
         Pack sum{};
-        for (int k = 0; k < slots * basis.points; ++k)
-          add_scaled(sum, basis.table[k * basis.functions + i], from[k]);
+        for (int slot = 0; slot < slots; ++slot) {
+          for (int q = 0; q < basis.points; ++q)
+            add_scaled(sum, basis.at(q, i).values[slot], from[slot * basis.points + q]);
+        }
         to[i] = sum;
       });
       return to;
@@ -222,16 +220,31 @@ struct Integration {
   }
 };
 
-void interpolate(Queue const& queue, Restriction const& restriction, int first, int count,
-                 NodalField const& field, Records const& records, int first_plane) {
-  int const* const nodes = restriction.nodes.data() + std::int64_t{first} * restriction.basis.functions;
-  launch_units(queue, ceil_div(count, pack_size) * field.unknowns.components,
-               Interpolation{restriction.basis, nodes, count, field, records, first_plane});
+struct SumPointsKernel {
+  static constexpr char const* label = "trowel::fem::sum_points";
+  Records records;
+  double* integrals;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t place) const {
+    double sum = 0;
+    for (int point = 0; point < records.points; ++point)
+      sum += records.at(static_cast<int>(place), records.terms, point);
+    integrals[place] = sum;
+  }
+};
+
+void interpolate(Queue const& queue, Field const& field, Elements const& elements, Records const& records,
+                 int first_plane, unsigned char const* is_zero) {
+  launch_units(queue, ceil_div(elements.count, pack_size) * field.unknowns.components,
+               Interpolation{field.basis, field, elements, is_zero, records, first_plane});
 }
 
-void integrate(Queue const& queue, BasisTables const& basis, int count, int components, int slots,
-               Integrand integrand, Records const& records, double* elements) {
-  Integration const work{basis, count, components, slots, integrand, records, elements};
+void integrate(Queue const& queue, Batch const& batch, int slots) {
+  int const count = batch.elements.count, components = batch.u.unknowns.components;
+  if (batch.mode == Mode::functional)
+    return launch(queue, count, SumPointsKernel{batch.records, batch.results});
+  Integration const work{batch.u.basis,   count,         components,   slots,
+                         batch.integrand, batch.records, batch.results};
   launch_units(queue, ceil_div(count, pack_size) * work.rows() * components, work);
 }
 }  // namespace trowel::fem::detail

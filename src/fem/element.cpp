@@ -9,12 +9,13 @@ basis::CellType serendipity_type(basis::Shape shape) {
   return shape == basis::Shape::hexahedron ? basis::CellType::hex20 : basis::CellType::quad8;
 }
 
-void append_by_slot(basis::Table const& table, std::vector<double>& values) {
-  values.insert(values.end(), table.values.begin(), table.values.end());
-  for (int axis = 0; axis < table.dimension; ++axis) {
-    for (std::size_t k = 0; k < table.values.size(); ++k)
-      values.push_back(table.gradients[k * table.dimension + axis]);
+std::vector<Slots> slots_of(basis::Table const& table) {
+  std::vector<Slots> slots(table.values.size());
+  for (std::size_t k = 0; k < slots.size(); ++k) {
+    slots[k].values[0] = table.values[k];
+    std::copy_n(&table.gradients[k * table.dimension], table.dimension, slots[k].values + 1);
   }
+  return slots;
 }
 }  // namespace
 
@@ -77,21 +78,16 @@ std::vector<int> places_among(std::vector<basis::ReferencePoint> const& points,
 Restriction::Restriction(Queue const& queue, Element const& element, int degree,
                          Span<int const> element_nodes)
     : nodes(std::move(element_nodes)) {
-  basis::Table const table = element.tabulate(basis::cell_rule(element.shape, degree).points);
-  basis = {table.dimension, table.functions, table.points, 0, 0, nullptr, nullptr};
-  std::vector<double> values;
-  append_by_slot(table, values);
-  std::size_t const table_size = values.size();
-  if (table.dimension > 1 && !trowel::basis::is_simplex(element.shape) && !element.is_serendipity) {
-    constexpr auto shape = trowel::basis::Shape::line;
-    auto const line =
-        trowel::basis::tabulate(shape, element.order, trowel::basis::cell_rule(shape, degree).points);
-    basis.line_functions = line.functions;
-    basis.line_points = line.points;
-    append_by_slot(line, values);
-  }
-  storage = to_device(queue, "trowel::fem::basis", values);
-  basis.table = storage.data();
-  basis.line = storage.data() + table_size;
+  basis::Table const whole = element.tabulate(basis::cell_rule(element.shape, degree).points);
+  table = to_device(queue, "trowel::fem::basis", slots_of(whole));
+  basis = {whole.dimension, whole.functions, whole.points, 0, 0, table.data(), nullptr};
+  if (whole.dimension == 1 || trowel::basis::is_simplex(element.shape) || element.is_serendipity) return;
+  constexpr auto shape = trowel::basis::Shape::line;
+  auto factor = trowel::basis::tabulate(shape, element.order, trowel::basis::cell_rule(shape, degree).points);
+  factor.values.insert(factor.values.end(), factor.gradients.begin(), factor.gradients.end());
+  line = to_device(queue, "trowel::fem::basis", factor.values);
+  basis.line_functions = factor.functions;
+  basis.line_points = factor.points;
+  basis.line = line.data();
 }
 }  // namespace trowel::fem::detail

@@ -18,7 +18,7 @@ struct NeighboursKernel {
   int const* lists;
   std::int64_t const *first_list, *list_starts;
   std::int64_t* cursors;
-  int* counts;
+  int *counts, *owned_counts;
   Unknowns unknowns;
   std::int64_t const* offsets = nullptr;
   int* columns = nullptr;
@@ -26,26 +26,30 @@ struct NeighboursKernel {
   KOKKOS_FUNCTION void operator()(std::int64_t index) const {
     auto const node = static_cast<int>(index);
     std::int64_t const begin = first_list[node], end = first_list[node + 1];
-    int next = node, count = 0;
+    int next = node, count = 0, owned = 0;
     for (auto k = begin; k < end; ++k) next = math::min(next, lists[cursors[k] = list_starts[k]]);
     while (next != end_of_list) {
       int const neighbour = next;
       if (offsets) write(node, count, neighbour);
       ++count;
+      owned += neighbour < unknowns.owned_nodes;
       next = end_of_list;
       for (auto k = begin; k < end; ++k) {
         if (lists[cursors[k]] == neighbour) ++cursors[k];
         next = math::min(next, lists[cursors[k]]);
       }
     }
-    if (!offsets) counts[node] = count;
+    if (offsets) return;
+    counts[node] = count;
+    owned_counts[node] = owned;
   }
 
   KOKKOS_FUNCTION void write(int node, int rank, int neighbour) const {
+    bool const is_by_component = unknowns.node_stride == 1 && neighbour < unknowns.owned_nodes;
     for (int c = 0; c < unknowns.components; ++c) {
       int* const row = columns + offsets[unknowns(node, c)];
       for (int e = 0; e < unknowns.components; ++e) {
-        row[unknowns.node_stride == 1 ? e * counts[node] + rank : rank * unknowns.components + e] =
+        row[is_by_component ? e * owned_counts[node] + rank : rank * unknowns.components + e] =
             unknowns(neighbour, e);
       }
     }
@@ -55,7 +59,7 @@ struct NeighboursKernel {
 
 CsrArrays make_graph(Queue const& queue, SpaceBase const& space) {
   std::vector<int> lists;
-  std::vector<std::int64_t> first_list(space.node_count() + std::size_t{2});
+  std::vector<std::int64_t> first_list(space.state().local_nodes() + std::size_t{2});
   for (detail::SpaceBlock const& block : space.state().blocks) {
     std::vector<int> const nodes = to_host(queue, block.nodes);
     auto const stride = static_cast<std::ptrdiff_t>(nodes.size() / block.count);
@@ -80,9 +84,10 @@ CsrArrays make_graph(Queue const& queue, SpaceBase const& space) {
   auto const sorted = to_device(queue, label, lists);
   auto const firsts = to_device(queue, label, first_list), starts = to_device(queue, label, list_starts);
   auto const cursors = allocate<std::int64_t>(queue, label, list_starts.size());
-  auto const counts = allocate<int>(queue, label, space.node_count());
-  detail::NeighboursKernel kernel{sorted.data(),  firsts.data(), starts.data(),
-                                  cursors.data(), counts.data(), space.state().unknowns};
+  auto const counts = allocate<int>(queue, label, space.node_count()),
+             owned_counts = allocate<int>(queue, label, space.node_count());
+  detail::NeighboursKernel kernel{sorted.data(), firsts.data(),       starts.data(),         cursors.data(),
+                                  counts.data(), owned_counts.data(), space.state().unknowns};
   detail::launch(queue, space.node_count(), kernel);
 
   std::vector<int> const neighbours = to_host(queue, counts);

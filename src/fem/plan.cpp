@@ -1,44 +1,54 @@
-#include <fem/detail/assembler_state.hpp>
-#include <fem/detail/gather.hpp>
+#include <fem/detail/plan.hpp>
 
 #include <algorithm>
 #include <cmath>
 
 namespace trowel::fem::detail {
 namespace {
-// A batch is large enough to hide its launches, and on a CPU small enough to stay in the caches. Between
-// these bounds it takes a quarter of the matrix's size.
-constexpr double least_workspace_bytes = on_gpu ? 16 << 20 : 4 << 20;
-constexpr double most_workspace_bytes = on_gpu ? 256 << 20 : 32 << 20;
+/// Longer runs would hide no more launches, and leave the cache of a CPU, or of the one core of a serial
+/// rank. It does not depend on the number of threads, since the runs fix the order of triplets and of an
+/// integral's sum.
+#if defined(KOKKOS_ENABLE_OPENMP) || defined(KOKKOS_ENABLE_THREADS)
+constexpr double most_result_bytes = (on_gpu ? 256 : 32) << 20;
+#else
+constexpr double most_result_bytes = (on_gpu ? 256 : 1) << 20;
+#endif
 
-double estimated_matrix_bytes(AssemblerState const& state) {
+/// The bytes for the results of a run: a quarter of the matrix's, or on first-order simplices, whose lists of
+/// rows take half, a sixth.
+double result_budget(AssemblerState const& state) {
   double entries = 0;
-  for (SpaceBlock const& block : state.space.state().blocks) {
-    int const p = block.element.order;
-    auto const nodes = static_cast<double>(block.element.nodes().size());
-    entries += block.count * (basis::is_simplex(block.element.shape)
-                                  ? nodes * nodes / 4
-                                  : std::pow(p * (p + 2), block.element.corners().dimension));
+  for (Block const& block : state.blocks) {
+    if (block.is_facets()) continue;
+    Element const& element = state.space.state().blocks[block.space_block].element;
+    int const p = element.order, dimension = element.corners().dimension;
+    // The entries for each cell of a large mesh.
+    double const on_simplex = dimension == 2 ? (p == 1 ? 3.5 : 23) : (p == 1 ? 2.3 : 38);
+    double const cells = static_cast<double>(block.owned_slots) / block.unknown().basis.functions;
+    entries += cells * (basis::is_simplex(element.shape) ? on_simplex / (p == 1 ? 6 : 4)
+                                                         : std::pow(p * (p + 2), dimension) / 4);
   }
-  return entries * std::pow(state.space.components(), 2) * (sizeof(double) + sizeof(int));
+  return std::clamp(entries * std::pow(state.space.components(), 2) * (sizeof(double) + sizeof(int)), 32768.0,
+                    most_result_bytes);
 }
 
-/// The doubles that an element needs.
-std::size_t element_room(AssemblerState const& state, Block const& block, bool is_fused, bool is_matrix) {
-  Records const records = record_layout(state, block, is_fused && block.can_fuse, Mode::linear);
-  std::size_t const unknowns = state.element_unknowns(block);
-  return std::size_t{1} * records.planes * records.points + (is_matrix ? unknowns * unknowns : unknowns);
+/// Small elements gain little from longer runs for their vectors, and their lists of rows cost the most.
+bool shares_plan(AssemblerState const& state) {
+  return std::any_of(state.blocks.begin(), state.blocks.end(), [](Block const& block) {
+    return !block.is_facets() && block.unknown().basis.functions <= 4;
+  });
 }
 
-/// Lists the nodes of a batch with a counting sort, and appends the three arrays of its Rows to `storage`.
+/// Lists the owned nodes of a run with a counting sort, and appends the three arrays of its Rows to
+/// `storage`.
 class RowLister {
  public:
-  explicit RowLister(int node_count) : uses_(node_count), was_touched_(node_count) {}
+  explicit RowLister(int owned_nodes) : owned_(owned_nodes), uses_(owned_nodes), was_touched_(owned_nodes) {}
 
-  int append(int const* nodes, int slot_count, std::vector<int>& storage) {
+  Rows append(std::vector<int> const& nodes, std::vector<int>& storage) {
     touched_.clear();
-    for (int slot = 0; slot < slot_count; ++slot) {
-      if (uses_[nodes[slot]]++ == 0) touched_.push_back(nodes[slot]);
+    for (int node : nodes) {
+      if (node < owned_ && uses_[node]++ == 0) touched_.push_back(node);
     }
     std::sort(touched_.begin(), touched_.end());
     for (int node : touched_) {
@@ -50,84 +60,121 @@ class RowLister {
       int const begin = storage.back();
       storage.push_back(begin + std::exchange(uses_[node], begin));
     }
+    int const slot_count = storage.back();
     std::size_t const first_slot = storage.size();
     storage.resize(first_slot + slot_count);
-    for (int slot = 0; slot < slot_count; ++slot) storage[first_slot + uses_[nodes[slot]]++] = slot;
+    for (int slot = 0; slot < static_cast<int>(nodes.size()); ++slot) {
+      if (nodes[slot] < owned_) storage[first_slot + uses_[nodes[slot]]++] = slot;
+    }
     for (int node : touched_) uses_[node] = 0;
-    return static_cast<int>(touched_.size());
+    return {static_cast<int>(touched_.size()), slot_count, nullptr, nullptr, nullptr};
   }
 
  private:
+  int owned_;
   std::vector<int> uses_, touched_;
   std::vector<bool> was_touched_;
 };
 
-Plan make_plan(Queue const& queue, AssemblerState const& state, bool is_fused, bool is_matrix) {
-  double const budget =
-      std::clamp(estimated_matrix_bytes(state) / 4, least_workspace_bytes, most_workspace_bytes);
-  Plan plan{{}, {}, 0};
-  std::vector<int> storage;
-  std::vector<std::size_t> starts;
-  RowLister lister(state.space.node_count());
-  for (int b = 0; b < static_cast<int>(state.blocks.size()); ++b) {
-    Block const& block = state.blocks[b];
-    std::size_t const room = element_room(state, block, is_fused, is_matrix);
-    int const most = std::max(static_cast<int>(budget / sizeof(double) / static_cast<double>(room)), 1);
-    int const size = ceil_div(ceil_div(block.count, ceil_div(block.count, most)), pack_size) * pack_size;
-    plan.workspace_size = std::max(plan.workspace_size, room * (size + (is_fused ? max_team_cells : 0)));
-
-    std::vector<int> const nodes = to_host(queue, block.unknown().nodes);
-    int const stride = block.unknown().basis.functions;
-    for (std::int64_t first = 0; first < block.count; first += size) {
-      auto const count = static_cast<int>(std::min<std::int64_t>(size, block.count - first));
-      starts.push_back(storage.size());
-      plan.runs.push_back({b,
-                           static_cast<int>(first),
-                           count,
-                           {lister.append(&nodes[first * stride], count * stride, storage), {}, {}, {}}});
+/// Cuts the zones into equal runs of whole packs.
+std::vector<Run> make_runs(AssemblerState const& state, bool is_matrix) {
+  double const budget = result_budget(state) / sizeof(double);
+  std::vector<Run> runs;
+  for (Zone zone : {Zone::interior, Zone::border, Zone::outside}) {
+    for (int b = 0; b < static_cast<int>(state.blocks.size()); ++b) {
+      Block const& block = state.blocks[b];
+      int const begin = block.zone_starts[static_cast<int>(zone)],
+                end = block.zone_starts[static_cast<int>(zone) + 1];
+      if (begin == end) continue;
+      auto const each =
+          static_cast<double>(is_matrix ? state.matrix_entries(block) : state.element_unknowns(block));
+      int const packs = ceil_div(end - begin, pack_size),
+                most = std::max(static_cast<int>(budget / each) / pack_size, 1);
+      int const size = ceil_div(packs, ceil_div(packs, most)) * pack_size;
+      for (int first = begin, count = 0; first < end; first += count) {
+        count = std::min(size, end - first);
+        runs.push_back({b, zone, {block.order.data(), first, count}, {}});
+      }
     }
   }
+  return runs;
+}
+
+Plan make_plan(Queue const& queue, AssemblerState const& state, bool is_matrix) {
+  Plan plan{make_runs(state, is_matrix), {}};
+  std::vector<int> storage, nodes, order, listed;
+  RowLister lister(state.space.node_count());
+  int loaded = -1;
+  for (Run& run : plan.runs) {
+    Block const& block = state.blocks[run.block];
+    if (std::exchange(loaded, run.block) != run.block) {
+      nodes = to_host(queue, block.unknown().nodes);
+      order = to_host(queue, block.order);
+    }
+    Elements const elements{order.empty() ? nullptr : order.data(), run.elements.first, run.elements.count};
+    std::ptrdiff_t const stride = block.unknown().basis.functions;
+    listed.clear();
+    for (int place = 0; place < elements.count; ++place) {
+      auto const first = nodes.begin() + elements[place] * stride;
+      listed.insert(listed.end(), first, first + stride);
+    }
+    run.rows = lister.append(listed, storage);
+  }
   plan.storage = to_device(queue, "trowel::fem::rows", storage);
-  for (std::size_t r = 0; r < plan.runs.size(); ++r) {
-    Rows& rows = plan.runs[r].rows;
-    rows.nodes = plan.storage.data() + starts[r];
-    rows.offsets = rows.nodes + rows.count;
-    rows.slots = rows.offsets + rows.count + 1;
+  int const* next = plan.storage.data();
+  for (Run& run : plan.runs) {
+    run.rows.nodes = next;
+    run.rows.offsets = run.rows.nodes + run.rows.count;
+    run.rows.slots = run.rows.offsets + run.rows.count + 1;
+    next = run.rows.slots + run.rows.slot_count;
   }
   return plan;
 }
+
+template <class... Views>
+std::size_t bytes_of(Views const&... views) {
+  return ((views.extent(0) * sizeof(*views.data())) + ...);
+}
 }  // namespace
 
-Records record_layout(AssemblerState const& state, Block const& block, bool is_fused, Mode mode) {
-  BasisTables const& tables = block.unknown().basis;
-  Records records{nullptr, tables.points, 1 + tables.dimension, 0, 0, 0, 0, 0, 0};
-  for (Auxiliary const& field : state.auxiliaries) records.planes += field.space.components() * records.slots;
-  if (is_fused) return records;
-  int const components = state.space.components(), terms = components * block.term_slots();
-  auto const take = [&](int planes) { return std::exchange(records.planes, records.planes + planes); };
-  records.geometry = take(state.space.mesh().dimension() * records.slots);
-  records.u = take(components * records.slots);
-  records.direction =
-      take(mode == Mode::directional || mode == Mode::linear ? components * records.slots : 0);
-  records.terms = take(mode == Mode::linear ? terms * terms : terms);
-  return records;
-}
-
-Plan const& plan_for(Queue const& queue, AssemblerState& state, bool is_fused, bool is_matrix) {
-  // Where the matrices add little to the records, vectors share their plan.
-  is_matrix =
-      is_matrix || std::all_of(state.blocks.begin(), state.blocks.end(), [&](Block const& block) {
-        return element_room(state, block, is_fused, true) < 2 * element_room(state, block, is_fused, false);
-      });
-  auto& plan = state.plans[is_fused][is_matrix];
-  if (!plan) plan = std::make_shared<Plan>(make_plan(queue, state, is_fused, is_matrix));
-  if (state.workspace.extent(0) < plan->workspace_size) {
-    queue.fence("trowel::fem::workspace");
-    state.workspace = {};
-    state.workspace = allocate<double>(queue, "trowel::fem::workspace", plan->workspace_size);
-    // The spare lanes of a pack are computed too, and arbitrary bits could be slow or raise flags.
-    set_to(queue, state.workspace.data(), plan->workspace_size, 0);
-  }
+Plan const& plan_for(Queue const& queue, AssemblerState& state, bool is_matrix) {
+  is_matrix = is_matrix || shares_plan(state);
+  std::optional<Plan>& plan = is_matrix ? state.matrix_plan : state.vector_plan;
+  if (!plan) plan = make_plan(queue, state, is_matrix);
   return *plan;
 }
+
+std::size_t workspace_budget(AssemblerState const& state) {
+  return static_cast<std::size_t>(1.5 * result_budget(state));
+}
+
+std::size_t table_bytes(AssemblerState const& state) {
+  std::size_t total = bytes_of(state.partial_sums, state.parameters, state.fixed, state.fixed_values,
+                               state.is_fixed, state.u_ghosts, state.direction_ghosts, state.owns_cell);
+  for (Auxiliary const& field : state.auxiliaries) total += bytes_of(field.input.ghosts);
+  for (Block const& block : state.blocks) {
+    total += bytes_of(block.order, block.weights);
+    for (Restriction const& field : block.fields)
+      total += bytes_of(field.table, field.line) + (block.is_facets() ? bytes_of(field.nodes) : 0);
+    if (block.is_facets()) total += bytes_of(block.cells, block.sides, block.groups);
+  }
+  return total;
+}
+
+std::size_t planned_bytes(Queue const& queue, AssemblerState& state) {
+  return table_bytes(state) + workspace_budget(state) +
+         bytes_of(plan_for(queue, state, true).storage) * (shares_plan(state) ? 1 : 2);
+}
 }  // namespace trowel::fem::detail
+
+namespace trowel::fem {
+std::size_t AssemblerBase::workspace_bytes() const {
+  detail::AssemblerState const& state = *state_;
+  std::size_t total = table_bytes(state) + detail::bytes_of(state.workspace);
+  if (state.vector_plan) total += detail::bytes_of(state.vector_plan->storage);
+  if (state.matrix_plan) total += detail::bytes_of(state.matrix_plan->storage);
+  if (!state.binding) return total;
+  for (auto const& places : state.binding->places) total += detail::bytes_of(places);
+  return total;
+}
+}  // namespace trowel::fem

@@ -29,11 +29,13 @@ struct AdvectionArrays {
     upload(queue, in.wbs, wbs);
   }
 
-  void run(Variant variant) const { advection_residual(queue, flux, wgb, src, wbs, residual, variant); }
+  void run(AdvectionVariant variant) const {
+    advection_residual(queue, flux, wgb, src, wbs, residual, variant);
+  }
 
   void expect_residual_of(Advection const& in) const {
     std::vector<double> const expected = reference::advection_residual(in);
-    for (Variant const variant : {Variant::team, Variant::team_scratch}) {
+    for (AdvectionVariant const variant : {AdvectionVariant::team, AdvectionVariant::team_scratch}) {
       upload(queue, std::vector<double>(expected.size(), std::numeric_limits<double>::quiet_NaN()), residual);
       run(variant);
       EXPECT_LE(reference::relative_error(download(queue, residual), expected), 1e-13)
@@ -121,22 +123,23 @@ TEST(Advection, takes_the_basis_as_plain_views) {
 TEST(Advection, mismatches_are_refused_and_change_nothing) {
   Advection const input = reference::random_advection({2, 3, 4, 2, 3}, 3);
   AdvectionArrays const good(input);
-  good.run(Variant::team);
+  good.run(AdvectionVariant::team);
   std::vector<double> const before = download(good.queue, good.residual);
 
   AdvectionArrays bad = good;
   bad.wgb = DualArray<double, 4>(good.queue, "wide", {2, 3, 4, 3}, 3);
-  test::expect_refusal([&] { bad.run(Variant::team); }, {"wgb 'wide' (2 x 3 x 4 x 3", "need (2 x 3 x 4 x 2"});
+  test::expect_refusal([&] { bad.run(AdvectionVariant::team); },
+                       {"wgb 'wide' (2 x 3 x 4 x 3", "need (2 x 3 x 4 x 2"});
   bad = good;
   bad.src = DualArray<double, 2>(good.queue, "short", {2, 4}, 2);
-  test::expect_refusal([&] { bad.run(Variant::team_scratch); },
+  test::expect_refusal([&] { bad.run(AdvectionVariant::team_scratch); },
                        {"src 'short'", "2 derivatives", "3 derivatives"});
   EXPECT_EQ(download(good.queue, good.residual), before);
 }
 
 TEST(Advection, warm_call_is_one_launch) {
   AdvectionArrays const arrays(reference::random_advection({5, 8, 8, 3, 50}, 4));
-  for (Variant const variant : {Variant::team, Variant::team_scratch})
+  for (AdvectionVariant const variant : {AdvectionVariant::team, AdvectionVariant::team_scratch})
     test::expect_warm_call(arrays.queue, 1, [&] { arrays.run(variant); });
 }
 }  // namespace

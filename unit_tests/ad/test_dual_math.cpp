@@ -166,7 +166,7 @@ TEST(DualMath, a_zero_seed_stays_zero_in_every_function) {
   for (int function = 0; function < static_cast<int>(Function::fma); ++function) {
     for (double x : {0.0, 1.0, -1.0, 1e-320, 1e308, -1e308, infinity}) {
       for (double y : {0.0, -0.5, 1e308}) {
-        for (auto f : {static_cast<Function>(function), Function::divide})
+        for (auto f : {static_cast<Function>(function), Function::divide, Function::hypot3})
           calls.push_back({f, First::variable(x, 1), First::variable(y, 1)});
       }
     }

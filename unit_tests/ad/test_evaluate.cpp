@@ -20,6 +20,14 @@ struct TwiceKernel {
   }
 };
 
+/// y = k x, plus 100 if k is a plain number.
+struct ScaleKernel {
+  template <class K, class X, class Y>
+  KOKKOS_FUNCTION void operator()(int c, int /*row*/, K const& k, X const& x, Y const& y) const {
+    y(c) = k(c) * x(c) + (ad::is_dual<typename K::value_type> ? 0 : 100);
+  }
+};
+
 struct SeedKernel {
   static constexpr char const* label = "trowel::test::seed";
   DualArray<double, 2> x;
@@ -95,6 +103,23 @@ TEST(Evaluate, a_constant_in_a_dual_scales_every_derivative) {
   }
 }
 
+TEST(Evaluate, an_input_that_may_be_constant_is_plain_numbers_when_it_is) {
+  Queue const queue;
+  DualArray<double, 1> const x(queue, "x", {2}, 2), y(queue, "y", {2}, 2),
+      variable(queue, "variable", {2}, 2), constant(queue, "constant", {2}, 0), other(queue, "other", {2}, 1);
+  upload(queue, {1, 0, 3, 0, 1, 4}, x);
+  upload(queue, {0, 1, 2, 0, 1, 5}, variable);
+  upload(queue, {2, 5}, constant);
+  auto const scale = [&](DualArray<double, 1> const& k) {
+    ad::evaluate(queue, "scale", {2}, ScaleKernel{}, maybe_constant(k), x, output(y));
+  };
+  expect_warm_call(queue, 1, [&] { scale(constant); });
+  EXPECT_EQ(download(queue, y), (std::vector<double>{2, 0, 106, 0, 5, 120}));
+  scale(variable);
+  EXPECT_EQ(download(queue, y), (std::vector<double>{2, 3, 6, 0, 9, 20}));
+  expect_refusal([&] { scale(other); }, {"argument 1 'other'"});
+}
+
 TEST(Evaluate, refuses_what_would_be_silently_wrong) {
   Queue const queue;
   DualArray<float, 1> const three(queue, "three", {4}, 3), two(queue, "two", {4}, 2),
@@ -113,6 +138,14 @@ TEST(Evaluate, refuses_what_would_be_silently_wrong) {
   };
   expect_refusal(twice(4, starting_at(0), starting_at(3)), {"overlaps argument 1"});
   expect_refusal(twice(4, starting_at(3), starting_at(0)), {"overlaps argument 1"});
+  // The stride forgets the value, or is missing.
+  expect_refusal(twice(4, two, DualArray<float, 1>(memory.data(), {4}, 2, {2}, 2, 0)),
+                 {"argument 2", "in one place"});
+  expect_refusal(twice(4, two, DualArray<float, 1>(memory.data(), {4}, 2, {0}, 2, 0)),
+                 {"argument 2", "in one place"});
+  expect_refusal([&] { copy(queue, starting_at(0), starting_at(3)); }, {"overlaps"});
+  expect_refusal([&] { copy(queue, two, DualArray<float, 1>(memory.data(), {4}, 2, {2}, 2, 0)); },
+                 {"in one place"});
   expect_refusal(twice(5, none, two), {"'two'", "5 cells"});
   expect_refusal([&] { ad::evaluate(queue, "twice", {4}, TwiceKernel{}, ad::values(two), output(two)); },
                  {"overlaps argument 1 (a View)"});

@@ -16,7 +16,7 @@ using Values = std::vector<double>;
 /// history).
 struct Model {
   bool has_fields = false;
-  double const* history = nullptr;  ///< cells x points
+  Span<double const> history{};  ///< cells x points
   int points = 0;
 
   template <class T, int Dim, int N>
@@ -31,7 +31,7 @@ struct Model {
       T source = p.parameter(3) * math::exp(p.x[0] + p.x[1] / 2) - p.parameter(2) * gradient[1];
       if (has_fields) {
         flux = flux + p.parameter(4) * p.grad_auxiliary(1);
-        source -= p.parameter(4) * (u - p.auxiliary(0) - history[p.cell * points + p.point]);
+        source -= p.parameter(4) * (u - p.auxiliary(0) - history(p.cell * points + p.point));
       }
       component<N>(terms.flux, c) = flux;
       component<N>(terms.source, c) = source;
@@ -55,6 +55,25 @@ struct Exchange {
       for (int d = 0; d < Dim; ++d) component<N>(flux, c) += given[d] * p.normal[d];
     }
     return flux;
+  }
+};
+
+/// The square of the first component's distance from exp(x + y / 2).
+struct SquaredError {
+  template <int Dim, int N>
+  KOKKOS_FUNCTION double operator()(fem::Point<double, Dim, N> const& p) const {
+    return math::pow(fem::detail::component<N>(p.u, 0) - math::exp(p.x[0] + p.x[1] / 2), 2);
+  }
+};
+
+/// Adds half the first component to the history of each point.
+struct Remember {
+  Span<double> history;
+  int points;
+
+  template <int Dim, int N>
+  KOKKOS_FUNCTION void operator()(fem::Point<double, Dim, N> const& p) const {
+    history(p.cell * points + p.point) += fem::detail::component<N>(p.u, 0) / 2;
   }
 };
 
@@ -165,6 +184,13 @@ struct Triplets {
       : columns(to_host(Queue(), matrix.graph.entries)), values(to_host(Queue(), matrix.values)) {
     auto const offsets = to_host(Queue(), matrix.graph.row_map);
     for (int row = 0; row < matrix.numRows(); ++row) rows.resize(offsets[row + 1], row);
+  }
+
+  bool is_sorted() const {
+    for (std::size_t k = 1; k < rows.size(); ++k) {
+      if (std::pair(rows[k - 1], columns[k - 1]) >= std::pair(rows[k], columns[k])) return false;
+    }
+    return true;
   }
 
   Values times(Values const& v) const {

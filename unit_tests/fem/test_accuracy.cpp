@@ -1,25 +1,6 @@
 #include <fem/problem.hpp>
 
 namespace trowel::test {
-/// The square of the distance from exp(x + y / 2).
-struct SquaredError {
-  template <class Point>
-  KOKKOS_FUNCTION double operator()(Point const& p) const {
-    return math::pow(p.u - math::exp(p.x[0] + p.x[1] / 2), 2);
-  }
-};
-
-/// Adds u / 2 to the history of each point.
-struct Remember {
-  double* history;
-  int points;
-
-  template <class Point>
-  KOKKOS_FUNCTION void operator()(Point const& p) const {
-    history[p.cell * points + p.point] += p.u / 2;
-  }
-};
-
 namespace {
 TEST(FemAccuracy, a_linear_field_passes_the_patch_test_with_its_own_boundary_flux) {
   Queue const queue;
@@ -46,22 +27,23 @@ TEST(FemAccuracy, a_linear_field_passes_the_patch_test_with_its_own_boundary_flu
 TEST(FemAccuracy, the_error_falls_at_order_p_plus_1) {
   Queue const queue;
   using C = CellType;
-  for_each_space({C::tri3, C::tri6, C::quad4, C::quad9, C::tet4, C::hex8}, [&](auto dimension, CellType type,
-                                                                               int order, bool is_mixed) {
-    double errors[2];
-    for (int level = 0; level < 2; ++level) {
-      int const divisions = dimension == 2 ? 4 : order == 1 ? 4 : order == 2 ? 2 : 1;
-      fem::Space<dimension> const space(queue, bent_box(type, divisions << level, is_mixed), order);
-      fem::Assembler assembler(queue, space, Model{});
-      assembler.set_parameters(queue, {1, 0, 0, -1.25});
-      assembler.set_dirichlet(queue, fem::Region::whole_boundary(), 0,
-                              [](Real3 x, int) { return std::exp(x.x + x.y / 2); });
-      Span<double> const u = on_device(newton_step(assembler, Values(space.size())));
-      errors[level] =
-          fem::Assembler(queue, space, Model{}, {order + 3, 8}).integral(queue, u, SquaredError{});
-    }
-    EXPECT_NEAR(std::log2(errors[0] / errors[1]) / 2, order + 1, 0.25);
-  });
+  for_each_space(
+      {C::tri3, C::tri6, C::quad4, C::quad8, C::quad9, C::tet4, C::tet10, C::hex8, C::hex20, C::hex27},
+      [&](auto dimension, CellType type, int order, bool is_mixed) {
+        double errors[2];
+        for (int level = 0; level < 2; ++level) {
+          int const divisions = dimension == 2 ? 4 : order == 1 ? 4 : order == 2 ? 2 : 1;
+          fem::Space<dimension> const space(queue, bent_box(type, divisions << level, is_mixed), order);
+          fem::Assembler assembler(queue, space, Model{});
+          assembler.set_parameters(queue, {1, 0, 0, -1.25});
+          assembler.set_dirichlet(queue, fem::Region::whole_boundary(), 0,
+                                  [](Real3 x, int) { return std::exp(x.x + x.y / 2); });
+          Span<double> const u = on_device(newton_step(assembler, Values(space.size())));
+          errors[level] =
+              fem::Assembler(queue, space, Model{}, {order + 3, 8}).integral(queue, u, SquaredError{});
+        }
+        EXPECT_NEAR(std::log2(errors[0] / errors[1]) / 2, order + 1, 0.25);
+      });
 }
 
 TEST(FemAccuracy, backward_euler_with_a_history_follows_its_recurrence) {
@@ -83,10 +65,10 @@ TEST(FemAccuracy, backward_euler_with_a_history_follows_its_recurrence) {
     double exact = 1, exact_history = 0;
     for (int step = 0; step < 3; ++step) {
       history = on_device(to_host(queue, history));
-      assembler.physics().history = history.data();
+      assembler.physics().history = history;
       u = newton_step(assembler, u);
       Span<double> const now = on_device(u);
-      assembler.for_each_point(queue, now, Remember{history.data(), points});
+      assembler.for_each_point(queue, now, Remember{history, points});
       queue.fence();
       assembler.set_auxiliary(previous, now);
       exact += exact_history;

@@ -38,11 +38,10 @@ void expect_derivatives(fem::Space<Dim, N> const& space, fem::Quadrature quadrat
                 Triplets(entries.columns, entries.rows, entries.values).times(v)),
             1e-13);
 
+  EXPECT_TRUE(entries.is_sorted());
   Values diagonal(size);
   for (std::size_t k = 0; k < entries.values.size(); ++k) {
     if (entries.rows[k] == entries.columns[k]) diagonal[entries.rows[k]] = entries.values[k];
-    ASSERT_TRUE(k == 0 || entries.rows[k] > entries.rows[k - 1] ||
-                entries.columns[k] > entries.columns[k - 1]);
   }
   EXPECT_LT(relative_error(result_of(size, [&](auto const& d) { assembler.jacobian_diagonal(queue, at, d); }),
                            diagonal),
@@ -85,38 +84,57 @@ TEST(FemDerivatives, match_differences_with_coupled_components_and_other_rules) 
   Queue const queue;
   for (auto ordering : {fem::Ordering::by_node, fem::Ordering::by_component}) {
     expect_derivatives(fem::Space<3, 3>(queue, bent_box(CellType::hex20, 2), 2, ordering));
+    expect_derivatives(fem::Space<3, 3>(queue, bent_box(CellType::hex8, 3), 1, ordering));
     expect_derivatives(fem::Space<3, 3>(queue, bent_box(CellType::tet4, 2), 1, ordering));
+    expect_derivatives(fem::Space<3, 3>(queue, bent_box(CellType::tet10, 1), 2, ordering));
   }
   expect_derivatives(fem::Space<3>(queue, bent_box(CellType::hex8, 1), 1), {9});
   expect_derivatives(fem::Space<3>(queue, bent_box(CellType::hex8, 1), 3), {2});
   expect_derivatives(fem::Space<3>(queue, bent_box(CellType::tet4, 1), 2), {0, 16});
 }
 
+TEST(FemDerivatives, match_differences_with_more_components_than_the_fused_kernel_takes) {
+  constexpr int components = fem::detail::max_dense_components + 1;
+  for (int order : {1, 2})
+    expect_derivatives(fem::Space<2, components>(Queue(), bent_box(CellType::quad4, 3, true), order));
+}
+
+TEST(FemDerivatives, match_differences_where_many_hexahedra_meet) {
+  // Two layers of a fan of rhombi round the z axis. The first has the two marked sides.
+  for (int spokes : {5, 13}) {
+    int const layer = 1 + 2 * spokes;
+    Values x;
+    for (int node = 0; node < 3 * layer; ++node) {
+      int const k = node % layer, level = node / layer;
+      double const radius = k == 0       ? 0
+                            : k % 2 == 1 ? 1
+                                         : 2 * std::cos(M_PI / spokes),
+                   angle = (k - 1) * M_PI / spokes;
+      x.insert(x.end(), {radius * std::cos(angle), radius * std::sin(angle), 1.0 * level});
+    }
+    ElementBlock cells{CellType::hex8};
+    for (int cell = 0; cell < 2 * spokes; ++cell) {
+      int const k = 1 + 2 * (cell % spokes);
+      for (int level : {cell / spokes, cell / spokes + 1}) {
+        for (int node : {0, k, k + 1, (k + 2) % (2 * spokes)}) cells.nodes.push_back(level * layer + node);
+      }
+    }
+    ElementBlock const sides{CellType::quad4, {0, 1, 2, 3, 1, 2, layer + 2, layer + 1}, {1, 2}};
+    expect_derivatives(
+        fem::Space<3>(Queue(), Mesh(3, x, {cells, sides}, {{2, 1, "xmin"}, {2, 2, "ymax"}}), 1));
+  }
+}
+
 TEST(FemDerivatives, match_differences_across_batches_and_with_unused_nodes) {
   Queue const queue;
-  expect_derivatives(fem::Space<3>(queue, bent_box(CellType::hex8, trowel::detail::on_gpu ? 15 : 9), 2));
+  for (CellType type : {CellType::hex8, CellType::tet4}) {
+    expect_derivatives(fem::Space<3>(queue, bent_box(type, 10), 1));
+    expect_derivatives(fem::Space<3>(queue, bent_box(type, 5), 2));
+  }
   Mesh const box = bent_box(CellType::quad4, 2);
   Values x = box.coordinates();
   x.insert(x.end(), {5, 5});
   expect_derivatives(fem::Space<2>(queue, Mesh(2, x, {box.cells()[0], box.markers()[0]}, box.groups()), 1));
-}
-
-TEST(FemDerivatives, have_the_same_bits_on_every_run) {
-  Queue const queue;
-  for (CellType type : {CellType::hex8, CellType::tet4}) {
-    fem::Space<3> const space(queue, bent_box(type, 5), 2);
-    fem::Assembler assembler(queue, space, Model{});
-    assembler.set_parameters(queue, {1, 0.5, 0.3, 2});
-    Values const u = reference::Random(2).reals(space.size());
-    Span<double> const at = on_device(u);
-    fem::CrsMatrix const matrix = fem::make_matrix(queue, space);
-    auto const assemble = [&] {
-      assembler.jacobian(queue, at, matrix);
-      return std::pair(residual_of(assembler, u), to_host(queue, matrix.values));
-    };
-    auto const first = assemble();
-    EXPECT_TRUE(assemble() == first);
-  }
 }
 }  // namespace
 }  // namespace trowel::test

@@ -61,6 +61,23 @@ TEST(FemInterface, takes_the_callers_views_numbering_graph_and_new_coordinates) 
   expect_values({0, -2, -0.5, 2.5, -0.5, 2.5, 0, -2, 0, -2, -0.5, 2.5, 2.5, -2, -0.5});
 }
 
+TEST(FemInterface, a_fixed_row_of_the_callers_graph_is_the_identitys) {
+  // The node 3 is on no cell, and so is fixed.
+  Queue const queue;
+  fem::Space<2> const space(queue, Mesh(2, {0, 0, 1, 0, 0, 1, 5, 5}, {{CellType::tri3, {0, 1, 2}}}), 1);
+  fem::Assembler assembler(queue, space, Model{});
+  assembler.set_parameters(queue, {2, 0, 0, 0});
+  Span<double> const u = on_device(Values(4));
+  expect_refusal(
+      [&] {
+        assembler.jacobian(queue, u, matrix_with_rows({{0, 1, 2}, {0, 1, 2}, {0, 1, 2}, {0}}));
+      },
+      {"lacks", "row 3 and column 3"});
+  fem::CrsMatrix const repeating = matrix_with_rows({{0, 0, 1, 2}, {0, 1, 2}, {0, 1, 2}, {3, 0, 3}});
+  assembler.jacobian(queue, u, repeating);
+  EXPECT_LT(reference::relative_error(Triplets(repeating).times({1, 2, 4, 8}), {-4, 1, 3, 8}), 1e-15);
+}
+
 TEST(FemInterface, fixes_groups_of_every_dimension_by_component) {
   Queue const queue;
   Mesh const box = box_mesh(CellType::hex8, {2, 1, 1});
@@ -91,6 +108,8 @@ TEST(FemInterface, refuses_what_does_not_fit) {
   expect_refusal([&] { fem::Space<2>(queue, mesh, 1, {4, {{0, 1, 2, 1, 2, 4}}}); }, {"cell 1", "node 4"});
   expect_refusal([&] { fem::Space<2>(queue, mesh, 1, {4, {{0, 1, 2, 1, 2, 2}}}); }, {"cell 1", "twice"});
   fem::Space<2> const space(queue, mesh, 1), elsewhere(queue, box_mesh(CellType::tri3, {1, 1}), 1);
+  expect_refusal([&] { space.unknown(4); }, {"node 4", "[0, 4)"});
+  expect_refusal([&] { space.unknown(0, 1); }, {"component 1", "[0, 1)"});
   expect_refusal([&] { fem::Assembler(queue, space, Model{}, {10}); }, {"10 points"});
   fem::Assembler assembler(queue, space, Model{});
   Span<double> const u = on_device(Values(4)), r = on_device(Values(4)), longer = on_device(Values(5));
@@ -101,10 +120,24 @@ TEST(FemInterface, refuses_what_does_not_fit) {
   expect_refusal([&] { assembler.jacobian(queue, u, matrix_with_rows({{0}})); }, {"1 rows, need 4"});
   expect_refusal([&] { assembler.set_dirichlet(queue, "inlet"); }, {"\"inlet\"", "xmin"});
   expect_refusal([&] { assembler.set_dirichlet(queue, 1, 1); }, {"component 1"});
+  expect_refusal([&] { assembler.set_dirichlet(queue, 1, 0, nullptr); }, {"empty"});
   expect_refusal([&] { assembler.add_boundary_flux(queue, mesh.group(2, 1), Exchange{}); },
                  {"not of facets"});
   expect_refusal([&] { assembler.add_auxiliary(queue, elsewhere, u); }, {"another Mesh"});
   expect_refusal([&] { assembler.set_auxiliary(0, u); }, {"field 0"});
+}
+
+TEST(FemInterface, a_parameter_or_a_field_that_is_missing_reads_as_nan) {
+  Queue const queue;
+  fem::Space<3> const space(queue, box_mesh(CellType::hex8, {1, 1, 1}), 2);
+  fem::Assembler assembler(queue, space, Model{});
+  Values const u(space.size(), 1);
+  EXPECT_TRUE(std::isnan(residual_of(assembler, u)[0]));
+  assembler.set_parameters(queue, {1, 0, 0, 0, 1});
+  EXPECT_NEAR(residual_of(assembler, u)[0], 0, 1e-15);
+  Span<double> const history = on_device(Values(27));
+  assembler.physics() = {true, history, 27};
+  EXPECT_TRUE(std::isnan(residual_of(assembler, u)[0]));
 }
 
 TEST(FemInterface, warm_calls_only_launch) {

@@ -2,7 +2,7 @@
 #include <trowel/ad/dual_array.hpp>
 
 namespace trowel::ad {
-enum class Variant {
+enum class AdvectionVariant {
   team,          ///< A team evaluates a few cells, and reads all arrays where they are.
   team_scratch,  ///< It first copies `flux` and `src`, which every basis function reads, to team scratch.
 };
@@ -22,5 +22,5 @@ enum class Variant {
 void advection_residual(Queue const& queue, DualArray<double const, 3> const& flux,
                         DualArray<double const, 4> const& wgb, DualArray<double const, 2> const& src,
                         DualArray<double const, 3> const& wbs, DualArray<double, 2> const& residual,
-                        Variant variant = Variant::team);
+                        AdvectionVariant variant = AdvectionVariant::team);
 }  // namespace trowel::ad

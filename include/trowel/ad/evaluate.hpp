@@ -27,6 +27,13 @@ detail::Marked<T const, Rank, detail::Role::scratch_input> in_scratch(DualArray<
   return {array};
 }
 
+/// Marks an input that may have no derivatives. The kernel then gets its elements as plain numbers, which
+/// cost no arithmetic on zeros. Each such input doubles the versions of the kernel that are compiled.
+template <class T, int Rank>
+detail::Marked<T const, Rank, detail::Role::undecided_input> maybe_constant(DualArray<T, Rank> const& array) {
+  return {array};
+}
+
 /// Runs generic code on arrays with any number of derivatives: `kernel(cell, row, arguments...)` over
 /// `range`.
 ///
@@ -39,11 +46,12 @@ detail::Marked<T const, Rank, detail::Role::scratch_input> in_scratch(DualArray<
 /// Enqueues one kernel, named `label`; neither allocates nor waits.
 ///
 /// \throws InvalidArgument unless all arrays have the same derivative count, apart from inputs that have
-/// none; if an output overlaps another array or View; if the first extent of an output or an `in_scratch`
-/// array is less than the number of cells; or if `range` is negative or too large.
+/// none; if an output overlaps itself, another array or a View; if the first extent of an output or an
+/// `in_scratch` array is less than the number of cells; or if `range` is negative or too large.
 template <class Kernel, class... Arguments>
-void evaluate(Queue const& queue, char const* label, Range const& range, Kernel const& kernel,
+void evaluate(Queue const& queue, std::string const& label, Range const& range, Kernel const& kernel,
               Arguments const&... arguments) {
-  detail::launch_chunks(queue, label, range.cells, range.rows, kernel, detail::with_role(arguments)...);
+  detail::decide_roles<sizeof...(Arguments)>(queue, label.c_str(), range.cells, range.rows, kernel,
+                                             arguments...);
 }
 }  // namespace trowel::ad

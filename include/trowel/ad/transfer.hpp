@@ -17,9 +17,10 @@ struct Transfer {
 };
 }  // namespace detail
 
-/// Copies values and derivatives between any two layouts. Constants get derivatives of zero. The arrays must
-/// not overlap. Enqueues one kernel; neither allocates nor waits. \throws InvalidArgument if the extents
-/// differ, or if `from` has derivatives and `to` has another number
+/// Copies values and derivatives between any two layouts. Constants get derivatives of zero.
+/// Enqueues one kernel; neither allocates nor waits.
+/// \throws InvalidArgument if the extents differ, `from` has derivatives and `to` has another number, or `to`
+/// overlaps `from` or itself
 template <class From, class T, int Rank>
 void copy(Queue const& queue, DualArray<From, Rank> const& from, DualArray<T, Rank> const& to) {
   static_assert(std::is_same_v<std::remove_const_t<From>, T>,

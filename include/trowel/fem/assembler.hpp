@@ -1,6 +1,6 @@
 #pragma once
 #include <trowel/fem/assembler_base.hpp>
-#include <trowel/fem/detail/convert.hpp>
+#include <trowel/fem/detail/dense_kernel.hpp>
 #include <trowel/fem/detail/hex_kernels.hpp>
 #include <trowel/fem/detail/point_kernels.hpp>
 
@@ -16,6 +16,11 @@ namespace trowel::fem {
 /// and so does the first after a boundary flux or a field was added; later ones only launch. An assembler
 /// serves one queue at a time. A call throws InvalidArgument, before it changes anything, if an extent is
 /// wrong.
+///
+/// On several ranks the constructor and all calls with a `u` are collective. Vectors hold the owned unknowns:
+/// a call fetches the ghosts itself, works on the interior cells meanwhile, and waits for those messages. A
+/// wrong extent or graph is refused on its own rank, before anything is sent. A space and all its assemblers
+/// then serve one queue at a time.
 template <class Physics, int Dim, int Components = 1>
 class Assembler : public AssemblerBase {
  public:
@@ -39,7 +44,7 @@ class Assembler : public AssemblerBase {
   }
 
   void residual(Queue const& queue, Span<double const> const& u, Span<double> const& result) {
-    run(queue, {Operation::residual, fused_kernels<Mode::value>(), u, result});
+    run(queue, {Operation::residual, all_kernels<Mode::value>(), u, result});
   }
 
   /// Sets all values of `matrix`, a KokkosSparse::CrsMatrix of doubles with `int` columns, to the Jacobian at
@@ -47,7 +52,7 @@ class Assembler : public AssemblerBase {
   template <class Matrix>
   void jacobian(Queue const& queue, Span<double const> const& u, Matrix const& matrix) {
     if (!is_bound(key_of(matrix))) use_graph(queue, matrix);
-    run(queue, {Operation::matrix, fused_kernels<Mode::linear>(), u,
+    run(queue, {Operation::matrix, all_kernels<Mode::linear>(), u,
                 Span<double>(matrix.values.data(), matrix.values.extent(0))});
   }
 
@@ -57,15 +62,13 @@ class Assembler : public AssemblerBase {
   /// entry is missing.
   template <class Matrix>
   void use_graph(Queue const& queue, Matrix const& matrix) {
-    bind(queue, key_of(matrix),
-         detail::converted<Span<std::int64_t>>(queue, "trowel::fem::offsets", matrix.graph.row_map),
-         std::make_shared<decltype(matrix.graph)>(matrix.graph));
+    bind(queue, key_of(matrix), std::make_shared<decltype(matrix.graph)>(matrix.graph));
   }
 
   /// The Jacobian at `u` times `v`, without a matrix.
   void jacobian_product(Queue const& queue, Span<double const> const& u, Span<double const> const& v,
                         Span<double> const& result) {
-    run(queue, {Operation::product, fused_kernels<Mode::directional>(), u, result, v});
+    run(queue, {Operation::product, all_kernels<Mode::directional>(), u, result, v});
   }
 
   /// The transpose of the Jacobian at `u` times `v`, without a matrix.
@@ -84,18 +87,18 @@ class Assembler : public AssemblerBase {
     run(queue, {Operation::parameter, kernels<Mode::directional>(physics_), u, result, {}, k});
   }
 
-  /// The Jacobian of each cell in turn, by rows, without boundary conditions. Component c of the cell's node
-  /// i has the index `i * Components + c`. `result` has element_matrix_entries() values.
+  /// The Jacobian of each cell in turn, ghosts included, by rows, without boundary conditions. Component c of
+  /// the cell's node i has the index `i * Components + c`. `result` has element_matrix_entries() values.
   void element_matrices(Queue const& queue, Span<double const> const& u, Span<double> const& result) {
-    run(queue, {Operation::elements, fused_kernels<Mode::linear>(), u, result});
+    run(queue, {Operation::elements, all_kernels<Mode::linear>(), u, result});
   }
 
-  /// The whole Jacobian, as triplet_count() values that add up at triplet_indices().
+  /// The owned rows of the Jacobian, as triplet_count() values that add up at triplet_indices().
   void jacobian_triplets(Queue const& queue, Span<double const> const& u, Span<double> const& result) {
-    run(queue, {Operation::triplets, fused_kernels<Mode::linear>(), u, result});
+    run(queue, {Operation::triplets, all_kernels<Mode::linear>(), u, result});
   }
 
-  /// The integral over all cells of `functional(p)`, for a `Point<double, Dim, Components>`. Waits for
+  /// The integral over the whole mesh of `functional(p)`, for a `Point<double, Dim, Components>`. Waits for
   /// `queue`.
   template <class Functional>
   double integral(Queue const& queue, Span<double const> const& u, Functional const& functional) {
@@ -103,7 +106,7 @@ class Assembler : public AssemblerBase {
   }
 
   /// Calls `visit(p)` exactly once for each `Point<double, Dim, Components>`, for example to update a
-  /// history.
+  /// history. It visits ghost cells too, whose history then needs no exchange.
   template <class Visit>
   void for_each_point(Queue const& queue, Span<double const> const& u, Visit const& visit) {
     run(queue, {Operation::visit, kernels<Mode::functional>(visit), u});
@@ -115,13 +118,17 @@ class Assembler : public AssemblerBase {
 
   template <Mode M, class Function>
   static detail::Kernels kernels(Function const& function) {
-    return {&function, detail::launch_points<detail::CellPointKernel<M, Function, Dim, Components>>};
+    detail::Kernels all{&function,
+                        detail::launch_points<detail::CellPointKernel<M, Function, Dim, Components>>};
+    if constexpr (Components <= detail::max_dense_components)
+      all.dense = detail::launch_dense<M, Function, Dim, Components>;
+    return all;
   }
 
   template <Mode M>
-  detail::Kernels fused_kernels() const {
+  detail::Kernels all_kernels() const {
     detail::Kernels all = kernels<M>(physics_);
-    if constexpr (Dim == 3 && Components == 1) all.fused = detail::launch_hexahedra<M, Physics>;
+    if constexpr (Dim == 3 && Components == 1) all.hexahedra = detail::launch_hexahedra<M, Physics>;
     return all;
   }
 
@@ -129,8 +136,13 @@ class Assembler : public AssemblerBase {
   static detail::GraphKey key_of(Matrix const& matrix) {
     static_assert(trowel::detail::is_reachable<Matrix>,
                   "trowel::fem::Assembler: the queue cannot reach this matrix");
-    return {matrix.graph.row_map.data(), matrix.graph.entries.data(),
-            static_cast<std::size_t>(matrix.numRows()), matrix.graph.entries.extent(0)};
+    constexpr std::size_t offset_bytes = sizeof(*matrix.graph.row_map.data());
+    static_assert(offset_bytes == 4 || offset_bytes == 8,
+                  "trowel::fem::Assembler: offsets have 32 or 64 bits");
+    return {{matrix.graph.row_map.data(), offset_bytes == 8},
+            matrix.graph.entries.data(),
+            static_cast<std::size_t>(matrix.numRows()),
+            matrix.graph.entries.extent(0)};
   }
 
   Physics physics_;

@@ -1,6 +1,6 @@
 #pragma once
 #include <trowel/core/real3.hpp>
-#include <trowel/fem/detail/batch.hpp>
+#include <trowel/fem/detail/call.hpp>
 #include <trowel/fem/space.hpp>
 
 #include <functional>
@@ -10,36 +10,6 @@
 namespace trowel::fem {
 namespace detail {
 struct AssemblerState;
-
-enum class Operation {
-  residual,
-  product,
-  parameter,
-  transposed,
-  diagonal,
-  matrix,
-  elements,
-  triplets,
-  integral,
-  visit
-};
-
-/// One call of an assembler.
-struct Call {
-  Operation operation;
-  Kernels kernels;
-  Span<double const> u;
-  Span<double> result{};
-  Span<double const> direction{};
-  int parameter = -1;
-};
-
-/// The arrays of a matrix's graph.
-struct GraphKey {
-  void const* offsets = nullptr;
-  int const* columns = nullptr;
-  std::size_t rows = 0, entries = 0;
-};
 }  // namespace detail
 
 /// A 0 stands for the default.
@@ -55,6 +25,7 @@ inline constexpr int all_components = -1;
 
 /// What an Assembler does without its point function. These calls may allocate and wait for the queue, unless
 /// they say otherwise. They throw InvalidArgument if a group, a component or an extent is wrong.
+/// On several ranks, set_dirichlet and add_boundary_flux are collective, and all ranks add the same fields.
 class AssemblerBase {
  public:
   AssemblerBase(AssemblerBase&&) noexcept;
@@ -74,7 +45,7 @@ class AssemblerBase {
   void set_dirichlet(Queue const& queue, Region const& region, int component = all_components,
                      double value = 0);
 
-  /// The fixed unknowns, ascending.
+  /// The fixed unknowns that this rank owns, ascending.
   Span<int const> fixed_unknowns() const;
 
   /// Sets the fixed unknowns of `u` to their values. Only launches.
@@ -84,7 +55,7 @@ class AssemblerBase {
   void set_parameters(Queue const& queue, std::vector<double> const& values);
 
   /// Adds a field of any space on the same Mesh, for `Point::auxiliary`, and returns its number among the
-  /// fields. Shares `values`, so later calls see changes to them.
+  /// fields. Shares `values`, so later calls see changes to them; each call fetches their ghosts.
   int add_auxiliary(Queue const& queue, SpaceBase const& space, Span<double const> const& values);
 
   /// Replaces the values of a field. Neither allocates nor waits.
@@ -96,8 +67,13 @@ class AssemblerBase {
   /// The length of the result of Assembler::jacobian_triplets. It changes when conditions are added.
   std::size_t triplet_count() const;
 
-  /// The row and the column of each triplet. Only launches.
+  /// The row and the column of each triplet, as in the matrix of make_matrix. They hold until a condition is
+  /// added.
   void triplet_indices(Queue const& queue, Span<int> const& rows, Span<int> const& columns) const;
+
+  /// The same as global numbers. The rows are this rank's.
+  void triplet_indices(Queue const& queue, Span<std::int64_t> const& rows,
+                       Span<std::int64_t> const& columns) const;
 
   /// The device memory that the assembler holds now, beside that of its space.
   std::size_t workspace_bytes() const;
@@ -113,8 +89,7 @@ class AssemblerBase {
                   detail::Kernels::Launch launch);
 
   bool is_bound(detail::GraphKey const& key) const;
-  void bind(Queue const& queue, detail::GraphKey const& key, Span<std::int64_t const> const& offsets,
-            std::shared_ptr<void const> owner);
+  void bind(Queue const& queue, detail::GraphKey const& key, std::shared_ptr<void const> owner);
 
  private:
   std::unique_ptr<detail::AssemblerState> state_;

@@ -18,18 +18,19 @@ struct PointBase {
   PerComponent<T, Components> u;
   double weight;  ///< the point's share of the area or volume
   int group;      ///< the first physical group of the cell, or that of the boundary condition; 0 for none
-  int cell;       ///< the mesh's number
+  int cell;       ///< the mesh's number; across ranks, that in `local()`
   int point;      ///< within the cell or the facet
-  detail::PointSources sources;
+  detail::PointSources sources;  ///< for Trowel's own use
 
-  /// Entry `k` of AssemblerBase::set_parameters.
+  /// Entry `k` of AssemblerBase::set_parameters; NaN if there is none.
   KOKKOS_FORCEINLINE_FUNCTION T parameter(int k) const {
-    T value = sources.parameters[k];
+    T value = sources.parameter(k);
     if constexpr (ad::is_dual<T>) value.derivative(0) = k == sources.seeded_parameter ? 1 : 0;
     return value;
   }
 
-  /// Component `k` among those of all auxiliary fields, in the order in which they were added.
+  /// Component `k` among those of all auxiliary fields, in the order in which they were added; NaN if there
+  /// is none.
   KOKKOS_FORCEINLINE_FUNCTION double auxiliary(int k) const { return sources.auxiliary(k, 0); }
 };
 

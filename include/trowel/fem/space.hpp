@@ -1,5 +1,6 @@
 #pragma once
 #include <trowel/core/queue.hpp>
+#include <trowel/mesh/distributed_mesh.hpp>
 #include <trowel/mesh/views.hpp>
 
 #include <cstdint>
@@ -10,21 +11,12 @@
 namespace trowel::fem {
 namespace detail {
 struct SpaceState;
-
-/// Component c of node i is the unknown `i * node_stride + c * component_stride`.
-struct Unknowns {
-  int components, node_stride, component_stride;
-
-  KOKKOS_FORCEINLINE_FUNCTION int operator()(int node, int c) const {
-    return node * node_stride + c * component_stride;
-  }
-};
 }  // namespace detail
 
 /// Which index of the unknowns runs fastest.
 enum class Ordering {
   by_node,      ///< the components of a node are adjacent
-  by_component  ///< all nodes of a component are adjacent
+  by_component  ///< all nodes of a component are adjacent, among those of one rank
 };
 
 /// A physical group, or the whole boundary. A tag or a name alone stands for a group of facets.
@@ -53,41 +45,73 @@ struct Numbering {
 
   /// For each of `Mesh::cells()`: cells x nodes, last index fastest, in the order of `basis::lagrange_nodes`.
   /// `rows_of<int>(queue, view)` makes one from a View. Cells that name the same node share its unknowns.
+  /// On several ranks it may end before ghost cells, whose numbers then come from their owners.
   std::vector<std::vector<int>> cell_nodes;
+
+  /// On several ranks, the last `ghosts.size()` nodes are copies of other ranks' nodes, and these are their
+  /// global numbers, which count through the owned nodes of rank 0, then those of rank 1, and so on. A node's
+  /// owner must hold all its cells, as any rank does that owns one of them.
+  std::vector<std::int64_t> ghosts{};
 };
+
+/// Whether the owned nodes are followed by the ghosts.
+enum class Ghosts { without, with };
 
 /// Whether new coordinates are checked.
 enum class Check { cells, none };
 
 /// A Space whose dimension and number of components are known only at run time. Copies share their state.
+///
+/// On several ranks each node has one owner, and a vector holds the owned unknowns. The other nodes of a
+/// rank's cells are its ghosts: their numbers follow the owned ones, as do those of their unknowns.
 class SpaceBase {
  public:
-  /// The mesh as it was given; set_coordinates does not change it.
+  /// The mesh as it was given, or its `local()`; set_coordinates does not change it.
   Mesh const& mesh() const;
   int order() const;
   int components() const;
+  /// The number of owned nodes.
   int node_count() const;
-  /// The number of unknowns, those on the boundary included.
+  /// The number of owned unknowns, those on the boundary included.
   int size() const { return node_count() * components(); }
+  /// The index of a component of a node, which may be a ghost. \throws InvalidArgument if there is none.
   int unknown(int node, int component = 0) const;
+
+  Communicator const& communicator() const;
+  /// The number of all ranks' unknowns.
+  std::int64_t global_size() const;
+  /// The owned unknown i has the global number `first_unknown() + i`.
+  std::int64_t first_unknown() const;
+  /// The number of the ghosts' unknowns.
+  int ghost_count() const;
+  /// The global number of each unknown from size() on.
+  Span<std::int64_t const> ghost_unknowns() const;
+
+  /// Collective. Sets the last ghost_count() of `size() + ghost_count()` values to their owners', as a
+  /// product with the matrix needs them. Waits for the messages. \throws InvalidArgument on this rank alone,
+  /// before it sends anything, if the extent is wrong.
+  void update_ghosts(Queue const& queue, Span<double> const& values) const;
 
   /// The nodes of the cells of `mesh().cells()[block]`: cells x nodes, last index fastest, in the order of
   /// `basis::lagrange_nodes`.
   Span<int const> cell_nodes(int block) const;
 
   /// nodes x dimension, last index fastest; 0 for a node that no cell uses. Waits for `queue`.
-  std::vector<double> node_coordinates(Queue const& queue) const;
+  std::vector<double> node_coordinates(Queue const& queue, Ghosts ghosts = Ghosts::without) const;
 
-  /// The nodes on a region of any dimension, ascending. Waits for `queue`.
+  /// For each node of mesh(), the space's node at its place, which may be a ghost; or -1. Waits for `queue`.
+  std::vector<int> nodes_at_mesh_nodes(Queue const& queue) const;
+
+  /// Collective. The owned nodes on a region of any dimension, ascending. Waits for `queue`.
   /// \throws InvalidArgument if the mesh has no such group.
   std::vector<int> nodes_on(Queue const& queue, Region const& region) const;
 
   /// Moves the mesh's nodes, for this space, its copies and their assemblers. Copies `coordinates`, which is
-  /// mesh nodes x dimension, of any layout.
+  /// mesh nodes x dimension, of any layout, and includes the nodes of ghost cells.
   ///
-  /// Check::cells waits for `queue` and tests the cells on the host. Check::none only enqueues one kernel.
-  /// \throws InvalidCell if a cell would be tangled, degenerate or turned over.
-  /// \throws InvalidArgument if an extent is wrong.
+  /// Check::cells is collective, waits for `queue` and tests the cells on the host. Check::none only enqueues
+  /// one kernel. \throws InvalidCell if a cell would be tangled, degenerate or turned over; on several ranks
+  /// InvalidArgument. \throws InvalidArgument if an extent is wrong.
   template <class View>
   void set_coordinates(Queue const& queue, View const& coordinates, Check check = Check::cells) {
     static_assert(View::rank == 2 && trowel::detail::is_reachable<View>,
@@ -99,10 +123,13 @@ class SpaceBase {
                check);
   }
 
+  /// For Trowel's own use.
   detail::SpaceState const& state() const { return *state_; }
 
  protected:
   SpaceBase(Queue const& queue, Mesh const& mesh, int dimension, int order, int components,
+            Numbering const* numbering, Ordering ordering);
+  SpaceBase(Queue const& queue, DistributedMesh const& mesh, int dimension, int order, int components,
             Numbering const* numbering, Ordering ordering);
 
  private:
@@ -131,6 +158,16 @@ class Space : public SpaceBase {
       : SpaceBase(queue, mesh, Dim, order, Components, nullptr, ordering) {}
 
   Space(Queue const& queue, Mesh const& mesh, int order, Numbering const& numbering,
+        Ordering ordering = Ordering::by_node)
+      : SpaceBase(queue, mesh, Dim, order, Components, &numbering, ordering) {}
+
+  /// Collective, and throws on all ranks or on none. A node belongs to the owner of its cell with the lowest
+  /// global number.
+  Space(Queue const& queue, DistributedMesh const& mesh, int order, Ordering ordering = Ordering::by_node)
+      : SpaceBase(queue, mesh, Dim, order, Components, nullptr, ordering) {}
+
+  /// The same, with the caller's owners and numbers. Further ghosts may follow the caller's.
+  Space(Queue const& queue, DistributedMesh const& mesh, int order, Numbering const& numbering,
         Ordering ordering = Ordering::by_node)
       : SpaceBase(queue, mesh, Dim, order, Components, &numbering, ordering) {}
 };

@@ -1,14 +1,18 @@
-// An assembler works through its cells and facets in batches that fit a bounded workspace. A batch leaves
-// element vectors or matrices there, and each row that it touches then gathers its own, in a fixed order.
+// An assembler works through its cells and facets in runs that fit a bounded workspace. A run leaves element
+// vectors or matrices there, and each owned row that it touches then gathers its own, in a fixed order.
 #pragma once
 #include <fem/detail/space_state.hpp>
 #include <trowel/fem/assembler_base.hpp>
 
+#include <array>
 #include <map>
 #include <optional>
 
 namespace trowel::fem::detail {
 inline constexpr int max_line_points = 9, max_simplex_degree = 16;
+
+/// The elements that have no ghost node, those that have both kinds, and those that have no owned node.
+enum class Zone { interior, border, outside };
 
 /// Elements of one type under one point function: cells, or the facets of a boundary flux.
 struct Block {
@@ -17,7 +21,11 @@ struct Block {
   Span<int const> groups;
   Span<double const> weights;
   std::vector<Restriction> fields;  ///< the geometry, the unknown, and then the auxiliary fields
-  bool can_fuse = false;
+  bool fits_dense = false, fits_hexahedra = false;
+
+  Span<int const> order{};           ///< the elements zone by zone; empty if that is their own order
+  std::array<int, 4> zone_starts{};  ///< places in that order
+  std::size_t owned_slots = 0;       ///< how many of the elements' nodes are owned
 
   // For facets.
   struct Side {
@@ -36,74 +44,86 @@ struct Block {
   int term_slots() const { return is_facets() ? 1 : 1 + unknown().basis.dimension; }
 };
 
-/// The nodes that one batch touches. Row r is the node `nodes[r]`, or its complement `~nodes[r]` where no
-/// earlier batch touches it. It adds the batch's element nodes `slots[k]`, for k in [offsets[r], offsets[r +
-/// 1]).
+/// The owned nodes that one run touches. Row r is the node `nodes[r]`, or its complement `~nodes[r]` where no
+/// earlier run touches it. It adds the run's element nodes `slots[k]`, for k in [offsets[r], offsets[r + 1]).
 struct Rows {
-  int count;
+  int count, slot_count;
   int const *nodes, *offsets, *slots;
 };
 
+struct Run {
+  int block;
+  Zone zone;
+  Elements elements;
+  Rows rows;
+};
+
 struct Plan {
-  struct Run {
-    int block, first, count;
-    Rows rows;
-  };
-  std::vector<Run> runs;
+  std::vector<Run> runs;  ///< zone by zone
   Span<int const> storage;
-  std::size_t workspace_size;  ///< in doubles
 };
 
 /// Where the entries of the element matrices go in the rows of a graph.
 struct Binding {
   GraphKey key;
   std::shared_ptr<void const> owner;
-  Span<std::int64_t const> offsets;
   int longest_row;
-  /// For each block, one byte for each entry, or two if a row is longer than 256.
+  /// For each block, one byte for each entry, or two if a row is longer than 256. None where they would take
+  /// too much memory: the rows are then searched in every call.
   std::vector<Span<unsigned char>> places;
 
   bool is_wide() const { return longest_row > 256; }
 };
 
+/// A vector that the assembler reads, and the room for its ghosts.
+struct Input {
+  Span<double const> values{};
+  Span<double> ghosts{};
+
+  NodalValues nodal() const { return {values.data(), ghosts.data(), values.extent_int(0)}; }
+};
+
 struct Auxiliary {
   SpaceBase space;
-  Span<double const> values;
+  Input input;
 };
 
 struct AssemblerState {
   SpaceBase space;
   std::vector<Block> blocks{};
   std::vector<Auxiliary> auxiliaries{};
-  Span<double> parameters{};
+  Span<double> parameters{};  ///< followed by a NaN
   std::vector<std::shared_ptr<void const>> boundary_functions{};
+  Span<double> u_ghosts{}, direction_ghosts{};
+  Span<unsigned char const> owns_cell{};  ///< empty on one rank
 
   std::map<int, double> dirichlet{};
   Span<int const> fixed{};
   Span<double const> fixed_values{};
-  Span<unsigned char const> is_fixed{};
-  Span<int const> unused{};  ///< the unknowns that no cell has, and so no batch writes
+  Span<unsigned char const> is_fixed{};  ///< ghosts included
+  Span<int const> unused{};              ///< the unknowns that no cell has, and so no run writes
 
-  /// By whether the kernels are fused, and whether they make matrices.
-  std::shared_ptr<Plan const> plans[2][2]{};
+  std::optional<Plan> vector_plan{}, matrix_plan{};
   std::optional<Binding> binding{};
-  Span<double> workspace{}, partial_sums{};
+  Span<Pack> workspace{};
+  std::size_t workspace_budget = 0;  ///< in Packs
+  Span<double> partial_sums{};
 
   Unknowns unknowns() const { return space.state().unknowns; }
   int element_unknowns(Block const& block) const {
     return block.unknown().basis.functions * space.components();
   }
+  std::size_t matrix_entries(Block const& block) const {
+    return std::size_t{1} * element_unknowns(block) * element_unknowns(block);
+  }
 };
 
 [[noreturn]] void refuse_call(std::string const& cause);
+[[noreturn]] void refuse_extent(char const* name, std::string const& label, std::size_t extent,
+                                std::size_t size);
 
-/// `nodes` has the nodes of `element` for each cell of the block's space block.
-Restriction restrict_to(Queue const& queue, Block const& block, Element const& element,
-                        Span<int const> const& nodes);
-
-/// The records of `block`, without their memory. A fused kernel needs the auxiliary fields alone.
-Records record_layout(AssemblerState const& state, Block const& block, bool is_fused, Mode mode);
-
-/// Made on the first call.
-Plan const& plan_for(Queue const& queue, AssemblerState& state, bool is_fused, bool is_matrix);
+template <class View>
+void check_extent(char const* name, View const& view, std::size_t size) {
+  if (view.extent(0) != size) refuse_extent(name, view.label(), view.extent(0), size);
+}
 }  // namespace trowel::fem::detail

@@ -2,6 +2,7 @@
 #include <trowel/basis/cell_basis.hpp>
 #include <trowel/basis/cell_rule.hpp>
 #include <trowel/core/memory.hpp>
+#include <trowel/fem/detail/batch.hpp>
 
 #include <vector>
 
@@ -30,24 +31,13 @@ struct Element {
 std::vector<int> places_among(std::vector<basis::ReferencePoint> const& points,
                               std::vector<basis::ReferencePoint> const& nodes);
 
-/// A basis at the points of a rule, as kernels read it.
-struct BasisTables {
-  int dimension, functions, points;
-  int line_functions, line_points;  ///< 0 unless it is a product of lines, for sum factorisation
-  double const* table;              ///< slots x points x functions
-  double const* line;               ///< 2 x line_points x line_functions: values, then slopes
-
-  KOKKOS_FORCEINLINE_FUNCTION double at(int slot, int point, int function) const {
-    return table[(slot * points + point) * functions + function];
-  }
-};
-
 /// A field on the elements of a block.
 struct Restriction {
   Restriction(Queue const& queue, Element const& element, int degree, Span<int const> element_nodes);
 
   Span<int const> nodes;
-  Span<double const> storage;
+  Span<Slots const> table;
+  Span<double const> line;
   BasisTables basis;
 };
 }  // namespace trowel::fem::detail

@@ -12,6 +12,16 @@ struct Marked {
   DualArray<T, Rank> array;
 };
 
+template <class Value>
+inline constexpr bool is_undecided = false;
+template <class T, int Rank>
+inline constexpr bool is_undecided<Marked<T, Rank, Role::undecided_input>> = true;
+
+template <Role Decided, class T, int Rank>
+Marked<T, Rank, Decided> decided(Marked<T, Rank, Role::undecided_input> const& marked) {
+  return {marked.array};
+}
+
 template <class T, int Rank>
 Marked<T const, Rank, Role::input> with_role(DualArray<T, Rank> const& array) {
   return {array};
@@ -82,8 +92,9 @@ struct Argument<Marked<T, Rank, ItsRole>> {
   template <int Width>
   KOKKOS_FORCEINLINE_FUNCTION auto at(Place const& place) const {
     using Scalar = std::remove_const_t<T>;
-    using Access = std::conditional_t<role == Role::output, ChunkWriter<Scalar, Rank, Width>,
+    using Reader = std::conditional_t<role == Role::plain_input, PlainReader<Scalar, Rank>,
                                       ChunkReader<Scalar, Rank, Width>>;
+    using Access = std::conditional_t<role == Role::output, ChunkWriter<Scalar, Rank, Width>, Reader>;
     return Access(values, layout, place.tile.first_derivative, place.chunk);
   }
 };

@@ -74,6 +74,19 @@ class ChunkReader : public ChunkLayout<T const, Rank> {
   }
 };
 
+/// Constants, as plain numbers.
+template <class T, int Rank>
+class PlainReader : public ChunkLayout<T const, Rank> {
+ public:
+  using value_type = T;
+  using ChunkLayout<T const, Rank>::ChunkLayout;
+
+  template <class... Index>
+  KOKKOS_FORCEINLINE_FUNCTION T operator()(Index... index) const {
+    return *this->locate(index...);
+  }
+};
+
 /// Each number of the array has one lane that writes it.
 template <class T, int Rank, int Width>
 class ChunkWriter : public ChunkLayout<T, Rank> {

@@ -116,4 +116,19 @@ void launch_chunks(Queue const& queue, char const* label, std::int64_t cells, st
   launch_width<widest_chunk>(queue, label, schedule, kernel, operands, std::index_sequence_for<Values...>{},
                              values...);
 }
+
+/// Gives each of the first `Left` values its final role, and moves it to the end.
+template <std::size_t Left, class Kernel, class First, class... Rest>
+void decide_roles(Queue const& queue, char const* label, std::int64_t cells, std::int64_t rows,
+                  Kernel const& kernel, First const& first, Rest const&... rest) {
+  if constexpr (Left == 0) {
+    launch_chunks(queue, label, cells, rows, kernel, first, rest...);
+  } else if constexpr (!is_undecided<First>) {
+    decide_roles<Left - 1>(queue, label, cells, rows, kernel, rest..., with_role(first));
+  } else if (first.array.derivative_count() == 0) {
+    decide_roles<Left - 1>(queue, label, cells, rows, kernel, rest..., decided<Role::plain_input>(first));
+  } else {
+    decide_roles<Left - 1>(queue, label, cells, rows, kernel, rest..., decided<Role::input>(first));
+  }
+}
 }  // namespace trowel::ad::detail

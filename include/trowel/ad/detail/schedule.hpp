@@ -21,7 +21,8 @@ constexpr int narrower(int width) { return width == 8 ? 4 : 1; }
 /// flight.
 inline constexpr int resident_teams = 3;
 
-enum class Role { other, input, scratch_input, output };
+/// An `undecided_input` becomes a `plain_input` before the launch if it has no derivatives, else an `input`.
+enum class Role { other, input, scratch_input, undecided_input, plain_input, output };
 
 /// An argument of `evaluate`.
 struct Operand {
@@ -55,7 +56,7 @@ struct Schedule {
   int width;
   int cells_per_team;
   int slabs;
-  bool has_constants;  ///< Whether an array has no derivatives.
+  bool has_constants;  ///< Whether an array that is read as Duals has no derivatives.
   bool cells_fastest;  ///< Neighbouring lanes take neighbouring cells, not chunks, as the arrays lie.
   trowel::detail::TeamShape shape;  ///< It has no scratch if the inputs marked for it do not fit.
 

@@ -3,9 +3,9 @@
 #include <trowel/fem/point.hpp>
 
 namespace trowel::fem::detail {
-template <Mode M, int Slots>
+template <Mode M, int SlotCount>
 using ScalarFor = std::conditional_t<M == Mode::directional, Dual<double, 1>,
-                                     std::conditional_t<M == Mode::linear, Dual<double, Slots>, double>>;
+                                     std::conditional_t<M == Mode::linear, Dual<double, SlotCount>, double>>;
 
 template <int Components, class Entries>
 KOKKOS_FORCEINLINE_FUNCTION auto& component(Entries& entries, [[maybe_unused]] int c) {
@@ -27,14 +27,32 @@ struct Jet {
   }
 };
 
+/// The elements of a team's cells, from the place `first` on. The last team repeats the last element. A CPU
+/// looks them up beforehand, which leaves its vector loops without a branch.
+class TeamElements {
+ public:
+  KOKKOS_FORCEINLINE_FUNCTION TeamElements(Elements const& all, int first) : all_(all), first_(first) {
+    for (int cell = 0; !on_gpu && cell < pack_size; ++cell) pack_[cell] = all[place(cell)];
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION bool holds(int cell) const { return first_ + cell < all_.count; }
+  KOKKOS_FORCEINLINE_FUNCTION int place(int cell) const { return math::min(first_ + cell, all_.count - 1); }
+  KOKKOS_FORCEINLINE_FUNCTION int operator[](int cell) const {
+    return on_gpu ? all_[place(cell)] : pack_[cell];
+  }
+
+ private:
+  Elements const& all_;
+  int first_, pack_[pack_size];
+};
+
 template <class P>
-KOKKOS_FORCEINLINE_FUNCTION void set_place(P& p, Batch const& batch, int element, int point) {
-  Records const& records = batch.records;
+KOKKOS_FORCEINLINE_FUNCTION void set_place(P& p, Batch const& batch, int place, int element, int point) {
   p.group = batch.groups[element];
   p.cell = batch.first_cell + element;
   p.point = point;
-  p.sources = {batch.parameters, batch.seeded_parameter, &records.at(element, records.auxiliary, point),
-               records.points * pack_size, records.slots * records.points * pack_size};
+  p.sources = batch.sources;
+  p.sources.first_auxiliary = &batch.records.at(place, 0, point);
 }
 
 /// Row a of `tangents` is the derivative of the position along the reference axis a.
@@ -83,6 +101,17 @@ KOKKOS_FORCEINLINE_FUNCTION Jet<T, Dim> pull_back(Point<T, Dim, Components> cons
   TROWEL_UNROLL
   for (int a = 0; a < Dim; ++a) factors.slope[a] = dot(p.inverse_jacobian[a], flux);
   return factors;
+}
+
+/// A point's share of the integral of `function`; 0 for one that returns nothing.
+template <class Function, class P>
+KOKKOS_FORCEINLINE_FUNCTION double weighted_value(Function const& function, P const& p) {
+  if constexpr (std::is_void_v<decltype(function(p))>) {
+    function(p);
+    return 0;
+  } else {
+    return p.weight * function(p);
+  }
 }
 
 /// A plain number itself, or a Dual's derivative in the trial function's `slot`.

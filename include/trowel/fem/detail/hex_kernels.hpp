@@ -1,7 +1,7 @@
 // Scalar fields of order 1 and 2 on 8-node hexahedra: restriction, basis, point function and back in one
 // kernel, so that nothing at the quadrature points reaches memory.
 #pragma once
-#include <trowel/fem/detail/hex_tile.hpp>
+#include <trowel/fem/detail/hex_matrix.hpp>
 
 namespace trowel::fem::detail {
 template <Mode M, class Physics, int P>
@@ -15,25 +15,27 @@ struct HexKernel {
   static constexpr bool is_matrix = M == Mode::linear;
   static constexpr int lines = P * P, size = P * P * P, fields = M == Mode::directional ? 2 : 1;
 
-  // A GPU thread has a column of points, or for a matrix one point and then one column of the matrix.
-  static constexpr int cells = !on_gpu ? 8 : is_matrix ? (P == 2 ? 16 : 7) : (P == 2 ? 32 : 14);
-  static constexpr int threads = cells * (is_matrix ? size : lines);
-  static constexpr int resident_teams = is_matrix && P == 3 ? 2 : 4;
+  // A GPU thread has a column of points, and for a matrix then a pair of nodes along one axis.
+  static constexpr int cells = !on_gpu ? pack_size : is_matrix ? (P == 2 ? 16 : 7) : (P == 2 ? 32 : 14);
+  static constexpr int threads = cells * lines, resident_teams = is_matrix && P == 2 ? 7 : 4;
   static_assert(cells <= max_team_cells);
 
-  // The tile's parts. The third holds the nodal values first, and the last steps reuse the second and the
-  // third.
+  // With x last, two threads store 32 adjacent bytes of a first-order matrix at once: a whole memory sector.
+  using MatrixAxes = Axes<P, P == 2 ? 1 : 0>;
+
+  // The tile's parts. The third holds the nodal values first, and the last steps of a vector reuse the second
+  // and the third. A CPU's matrices pass through the fourth, since its lanes would store them far apart.
   static constexpr int corners = 0, partial = 24, terms = partial + fields * 2 * size;
-  using CellTile = Tile<cells, terms + (is_matrix ? 16 : 3) * size>;
+  static constexpr int entries = terms + (is_matrix ? 16 : 3) * size;
+  using CellTile = Tile<cells, entries + (is_matrix && !on_gpu ? size * size : 0)>;
 
   TROWEL_INLINE_CALLEES KOKKOS_FUNCTION void operator()(Team const& team) const {
     typename CellTile::Stack stack;
     CellTile const tile(team, stack);
     int const first = team.league_rank() * cells;
-    // The last team repeats the last cell, into the workspace's spare room.
-    auto const element = [&](int cell) { return math::min(first + cell, batch.count - 1); };
+    TeamElements const elements(batch.elements, first);
 
-    tile.template move<lines>([&](int cell, int line) { load(tile, cell, element(cell), line); });
+    tile.template move<lines>([&](int cell, int line) { load(tile, cell, elements[cell], line); });
     tile.template compute<lines>([&](int cell, int line) {
       TROWEL_UNROLL
       for (int f = 0; f < fields; ++f)
@@ -42,20 +44,18 @@ struct HexKernel {
     tile.barrier();
 
     if constexpr (is_matrix) {
-      double* const matrices = batch.elements + std::int64_t{first} * size * size;
-      tile.template compute<size>([&](int cell, int point) { linearize(tile, cell, element(cell), point); });
-      tile.barrier();
-      tile.template compute<size>([&](int cell, int j) { matrix_column(tile, cell, j, matrices + j); });
-    } else {
-      double* const vectors = batch.elements + std::int64_t{first} * size;
       tile.template compute<lines>(
-          [&](int cell, int column) { point_column(tile, cell, element(cell), column); });
+          [&](int cell, int column) { linearize_column(tile, cell, elements, column); });
+      tile.barrier();
+      write_matrices(tile, batch.results + std::int64_t{first} * size * size);
+    } else {
+      tile.template compute<lines>([&](int cell, int column) { point_column(tile, cell, elements, column); });
       tile.barrier();
       tile.template compute<lines>([&](int cell, int line) { integrate_y(tile, cell, line % P, line / P); });
       tile.barrier();
       tile.template compute<lines>([&](int cell, int line) { integrate_x(tile, cell, line); });
       tile.barrier();
-      tile.template move<size>([&](int cell, int i) { vectors[cell * size + i] = tile(cell, terms + i); });
+      tile.template write<size>(terms, batch.results + std::int64_t{first} * size);
     }
   }
 
@@ -67,15 +67,15 @@ struct HexKernel {
     double nodal[fields][P], x[vertices][3];
     TROWEL_UNROLL
     for (int i = 0; i < P; ++i) {
-      int const node = batch.nodes[element * size + line * P + i];
+      int const node = batch.u.nodes[element * size + line * P + i];
       TROWEL_UNROLL
-      for (int f = 0; f < fields; ++f) nodal[f][i] = (f == 0 ? batch.u : batch.direction)[node];
+      for (int f = 0; f < fields; ++f) nodal[f][i] = (f == 0 ? batch.u.values : batch.direction)[node];
     }
     TROWEL_UNROLL
     for (int v = 0; v < vertices; ++v) {
-      std::int64_t const node = batch.vertices[element * 8 + first_vertex + v];
+      std::int64_t const node = batch.geometry.nodes[element * 8 + first_vertex + v];
       TROWEL_UNROLL
-      for (int d = 0; d < 3; ++d) x[v][d] = batch.coordinates[3 * node + d];
+      for (int d = 0; d < 3; ++d) x[v][d] = batch.geometry.values.owned[3 * node + d];
     }
     TROWEL_UNROLL
     for (int k = 0; k < fields * P; ++k)
@@ -86,11 +86,11 @@ struct HexKernel {
       tile(cell, corners + 8 * (k % 3) + first_vertex + k / 3) = x[k / 3][k % 3];
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION Jet<T, 3> evaluate(GeometryColumn const& geometry, int element, int column,
-                                                 int qz, Jet<double, 3> const& u,
-                                                 Jet<double, 3> const& direction) const {
+  TROWEL_INLINE_CALLEES KOKKOS_FORCEINLINE_FUNCTION Jet<T, 3> evaluate(
+      GeometryColumn const& geometry, TeamElements const& elements, int cell, int column, int qz,
+      Jet<double, 3> const& u, Jet<double, 3> const& direction) const {
     Point<T, 3> p;
-    set_place(p, batch, element, qz * lines + column);
+    set_place(p, batch, elements.place(cell), elements[cell], qz * lines + column);
     p.sources.seeded_parameter = -1;
     p.x = geometry.x[0] + Line::point(qz) * geometry.x[1];
     set_geometry(p, geometry.tangents(Line::point(qz)),
@@ -103,7 +103,7 @@ struct HexKernel {
   }
 
   /// Evaluates a column of points, and contracts its terms along z.
-  KOKKOS_FORCEINLINE_FUNCTION void point_column(CellTile const& tile, int cell, int element,
+  KOKKOS_FORCEINLINE_FUNCTION void point_column(CellTile const& tile, int cell, TeamElements const& elements,
                                                 int column) const {
     int const qx = column % P, qy = column / P;
     GeometryColumn const geometry(tile, cell, Line::point(qx), Line::point(qy), corners);
@@ -113,8 +113,7 @@ struct HexKernel {
     Sum sums[3][P];
     TROWEL_UNROLL
     for (int qz = 0; qz < P; ++qz) {
-      Jet<T, 3> const factors =
-          evaluate(geometry, element, column, qz, u.template at<true>(qz), direction.template at<true>(qz));
+      Jet<T, 3> const factors = evaluate(geometry, elements, cell, column, qz, u.at(qz), direction.at(qz));
       TROWEL_UNROLL
       for (int k = 0; k < P; ++k) {
         sums[0][k].add(Line::value(qz, k), wanted(factors.value));
@@ -158,96 +157,57 @@ struct HexKernel {
     for (int i = 0; i < P; ++i) tile(cell, terms + line * P + i) = sums[i].total;
   }
 
-  /// Leaves the 4 x 4 derivatives of a point's factors in the slots of u.
-  KOKKOS_FORCEINLINE_FUNCTION void linearize(CellTile const& tile, int cell, int element, int point) const {
-    int const qx = point % P, qy = point / P % P, qz = point / lines;
+  /// Leaves the 4 x 4 derivatives of each point's factors in the slots of u.
+  KOKKOS_FORCEINLINE_FUNCTION void linearize_column(CellTile const& tile, int cell,
+                                                    TeamElements const& elements, int column) const {
+    int const qx = column % P, qy = column / P;
     GeometryColumn const geometry(tile, cell, Line::point(qx), Line::point(qy), corners);
     FieldColumn<P> u;
     u.load(tile, cell, qx, qy, partial);
-    Jet<T, 3> const factors = evaluate(geometry, element, point % lines, qz, u.template at<false>(qz), {});
-    TROWEL_UNROLL
-    for (int k = 0; k < 16; ++k) tile(cell, terms + k * size + point) = wanted(factors[k / 4], k % 4);
-  }
-
-  /// The factors that a trial function with the slots `trial` gives at `point`, contracted along x.
-  KOKKOS_FORCEINLINE_FUNCTION static void add_point(CellTile const& tile, int cell, int point,
-                                                    Vector<double, 4> const& trial, Sum (&sums)[3][P]) {
-    TROWEL_UNROLL
-    for (int a = 0; a < 4; ++a) {
-      Sum factor;
-      TROWEL_UNROLL
-      for (int b = 0; b < 4; ++b) factor.total += tile(cell, terms + (4 * a + b) * size + point) * trial[b];
-      TROWEL_UNROLL
-      for (int i = 0; i < P; ++i) {
-        sums[a == 0 ? 0 : a - 1][i].add(a == 1 ? Line::slope(point % P, i) : Line::value(point % P, i),
-                                        factor.total);
-      }
-    }
-  }
-
-  /// Column j of the element matrix is the residual's sum factorisation, applied to trial function j.
-  KOKKOS_FORCEINLINE_FUNCTION void matrix_column(CellTile const& tile, int cell, int j,
-                                                 double* column) const {
-    double value[3][P], slope[3][P];
-    TROWEL_UNROLL
-    for (int k = 0; k < 3 * P; ++k) {
-      int const node = k < P ? j % P : k < 2 * P ? j / P % P : j / lines;
-      value[k / P][k % P] = Line::value(k % P, node);
-      slope[k / P][k % P] = Line::slope(k % P, node);
-    }
-    // g++ vectorises scattered stores only where it does not know their distances.
-    std::int64_t const width = on_gpu ? size : batch.records.points;
-    Sums<P, lines> entries;
     TROWEL_UNROLL
     for (int qz = 0; qz < P; ++qz) {
-      Sums<2, lines> plane;
+      Jet<T, 3> const factors = evaluate(geometry, elements, cell, column, qz, u.at(qz), {});
       TROWEL_UNROLL
-      for (int qy = 0; qy < P; ++qy) {
-        double const across = value[1][qy] * value[2][qz];
-        double const along_y = slope[1][qy] * value[2][qz], along_z = value[1][qy] * slope[2][qz];
-        Sum line[3][P];
-        TROWEL_UNROLL
-        for (int qx = 0; qx < P; ++qx) {
-          double const x = value[0][qx];
-          add_point(tile, cell, qz * lines + qy * P + qx,
-                    {{x * across, slope[0][qx] * across, x * along_y, x * along_z}}, line);
-        }
-        TROWEL_UNROLL
-        for (int i = 0; i < lines; ++i) {
-          plane.add(0, i, Line::value(qy, i / P), line[0][i % P].total);
-          plane.add(0, i, Line::slope(qy, i / P), line[1][i % P].total);
-          plane.add(1, i, Line::value(qy, i / P), line[2][i % P].total);
-        }
-      }
-      TROWEL_UNROLL
-      for (int k = 0; k < P; ++k) {
-        TROWEL_UNROLL
-        for (int i = 0; i < lines; ++i) {
-          entries.add(k, i, Line::value(qz, k), plane(0, i));
-          entries.add(k, i, Line::slope(qz, k), plane(1, i));
-        }
-      }
+      for (int k = 0; k < 16; ++k)
+        tile(cell, terms + k * size + qz * lines + column) = wanted(factors[k / 4], k % 4);
     }
-    TROWEL_UNROLL
-    for (int k = 0; k < P; ++k) {
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static void store_line(CellTile const& tile, int cell, int first,
+                                                     EntryLine<P> const& line, double* matrices) {
+    constexpr int step = MatrixAxes::step(2);
+    double* const matrix = matrices + cell * size * size;
+    if constexpr (on_gpu && step == 1) {
+      *reinterpret_cast<EntryLine<P>*>(matrix + first) = line;
+    } else {
       TROWEL_UNROLL
-      for (int i = 0; i < lines; ++i) column[(cell * size + k * lines + i) * width] = entries(k, i);
+      for (int j = 0; j < P; ++j)
+        (on_gpu ? matrix[first + j * step] : tile(cell, entries + first + j * step)) = line.entries[j];
     }
+  }
+
+  KOKKOS_FORCEINLINE_FUNCTION static void write_matrices(CellTile const& tile, double* matrices) {
+    tile.template compute<lines, NodePair<P>>([&](int cell, NodePair<P> const& x) {
+      hex_matrix_part<MatrixAxes>(
+          x, [&](int a, int b, int point) { return tile(cell, terms + (4 * a + b) * size + point); },
+          [&](int first, EntryLine<P> const& line) { store_line(tile, cell, first, line, matrices); });
+    });
+    if constexpr (!on_gpu) tile.template write<size * size>(entries, matrices);
   }
 };
 
 template <class Kernel>
 void launch_hex_kernel(Queue const& queue, Kernel const& kernel) {
-  launch_teams<Kernel::threads, Kernel::resident_teams>(
-      queue,
-      {ceil_div(kernel.batch.count, Kernel::cells), Kernel::threads, 1, Kernel::CellTile::scratch_bytes},
-      kernel);
+  launch_teams<Kernel::threads, Kernel::resident_teams>(queue,
+                                                        {ceil_div(kernel.batch.elements.count, Kernel::cells),
+                                                         Kernel::threads, 1, Kernel::CellTile::scratch_bytes},
+                                                        kernel);
 }
 
 template <Mode M, class Physics>
 void launch_hexahedra(Queue const& queue, void const* function, Batch const& batch) {
   auto const& physics = *static_cast<Physics const*>(function);
-  if (batch.order == 1) {
+  if (batch.u.basis.functions == 8) {
     launch_hex_kernel(queue, HexKernel<M, Physics, 2>{physics, batch});
   } else {
     launch_hex_kernel(queue, HexKernel<M, Physics, 3>{physics, batch});

@@ -1,7 +1,6 @@
 // The steps of sum factorisation on a team's hexahedra, with P nodes and P Gauss points along each axis of
 // the cube [0, 1]^3. All extents and coefficients are constants, so the steps unroll into registers.
 #pragma once
-#include <trowel/core/detail/vector_lanes.hpp>
 #include <trowel/fem/detail/evaluate.hpp>
 
 namespace trowel::fem::detail {
@@ -46,7 +45,7 @@ class Sums {
       for (int column = 0; column < Columns; ++column) totals_[row][column] = -0.0;
     }
   }
-  KOKKOS_FORCEINLINE_FUNCTION double operator()(int row, int column) const { return totals_[row][column]; }
+  KOKKOS_FORCEINLINE_FUNCTION double& operator()(int row, int column) { return totals_[row][column]; }
   KOKKOS_FORCEINLINE_FUNCTION void add(int row, int column, double constant, double x) {
     if (constant != 0) totals_[row][column] += constant * x;
   }
@@ -76,12 +75,15 @@ class Tile {
   }
 
   /// Calls `step(cell, item)` for `Items` items of each cell. A thread keeps its items from call to call.
-  template <int Items, class Step>
+  /// A CPU makes each `Item` from its number before the loop over the cells, which a branch would keep
+  /// scalar.
+  template <int Items, class Item = int, class Step>
   KOKKOS_FORCEINLINE_FUNCTION void compute(Step const& step) const {
     if constexpr (on_gpu) {
-      move<Items>(step);
+      move<Items>([&](int cell, int number) { step(cell, Item(number)); });
     } else {
-      for (int item = 0; item < Items; ++item) {
+      for (int number = 0; number < Items; ++number) {
+        Item const item(number);
         TROWEL_EIGHT_LANES
         for (int cell = 0; cell < Cells; ++cell) step(cell, item);
       }
@@ -97,6 +99,20 @@ class Tile {
     } else {
       for (int cell = 0; cell < Cells; ++cell) {
         for (int item = 0; item < Items; ++item) step(cell, item);
+      }
+    }
+  }
+
+  /// Copies `Items` values of each cell, from the index `from` on, to the cells' consecutive rows at `to`.
+  template <int Items>
+  KOKKOS_FORCEINLINE_FUNCTION void write(int from, double* to) const {
+    if constexpr (on_gpu) {
+      move<Items>([&](int cell, int item) { to[cell * Items + item] = (*this)(cell, from + item); });
+    } else {
+      TROWEL_EIGHT_LANES
+      for (int item = 0; item < Items; ++item) {
+        TROWEL_UNROLL
+        for (int cell = 0; cell < Cells; ++cell) to[cell * Items + item] = (*this)(cell, from + item);
       }
     }
   }
@@ -146,18 +162,14 @@ struct FieldColumn {
     }
   }
 
-  template <bool IsConstant>
   KOKKOS_FORCEINLINE_FUNCTION Jet<double, 3> at(int qz) const {
     Sum sums[4];
-    auto const add = [](Sum& sum, double factor, Sum const& x) {
-      if (!IsConstant || factor != 0) sum.total += factor * x.total;
-    };
     TROWEL_UNROLL
     for (int k = 0; k < P; ++k) {
-      add(sums[0], GaussLine<P>::value(qz, k), value[k]);
-      add(sums[1], GaussLine<P>::value(qz, k), along_x[k]);
-      add(sums[2], GaussLine<P>::value(qz, k), along_y[k]);
-      add(sums[3], GaussLine<P>::slope(qz, k), value[k]);
+      sums[0].add(GaussLine<P>::value(qz, k), value[k].total);
+      sums[1].add(GaussLine<P>::value(qz, k), along_x[k].total);
+      sums[2].add(GaussLine<P>::value(qz, k), along_y[k].total);
+      sums[3].add(GaussLine<P>::slope(qz, k), value[k].total);
     }
     return {sums[0].total, {{sums[1].total, sums[2].total, sums[3].total}}};
   }

@@ -7,16 +7,14 @@ namespace trowel::fem::detail {
 /// One point of a batch, and its values in the records.
 struct RecordPoint {
   Records const& records;
-  int element, point;
+  int place, point;
 
   KOKKOS_FORCEINLINE_FUNCTION RecordPoint(Records const& all, int index)
       : records(all),
-        element(index / pack_size / all.points * pack_size + index % pack_size),
+        place(index / pack_size / all.points * pack_size + index % pack_size),
         point(index / pack_size % all.points) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION double& operator[](int plane) const {
-    return records.at(element, plane, point);
-  }
+  KOKKOS_FORCEINLINE_FUNCTION double& operator[](int plane) const { return records.at(place, plane, point); }
 
   template <int Dim>
   KOKKOS_FORCEINLINE_FUNCTION Jet<double, Dim> jet(int field, int c) const {
@@ -39,11 +37,11 @@ struct RecordPoint {
 
   /// Stores the factor of the test slot `row`. In the linear mode that is a row of a square matrix, which
   /// each trial component fills a part of.
-  template <Mode M, int Slots, int Components, class T>
+  template <Mode M, int SlotCount, int Components, class T>
   KOKKOS_FORCEINLINE_FUNCTION void store(int row, int trial, T const& factor) const {
     constexpr bool is_linear = M == Mode::linear;
-    int const first = records.terms + (is_linear ? (row * Components + trial) * Slots : row);
-    for (int b = 0; b < (is_linear ? Slots : 1); ++b) (*this)[first + b] = wanted(factor, b);
+    int const first = records.terms + (is_linear ? (row * Components + trial) * SlotCount : row);
+    for (int b = 0; b < (is_linear ? SlotCount : 1); ++b) (*this)[first + b] = wanted(factor, b);
   }
 };
 
@@ -56,14 +54,14 @@ struct CellPointKernel {
   KOKKOS_FUNCTION void operator()(std::int64_t index) const {
     Records const& records = batch.records;
     RecordPoint const here(records, static_cast<int>(index));
-    if (here.element >= batch.count) return;
+    if (here.place >= batch.elements.count) return;
     Point<ScalarFor<M, 1 + Dim>, Dim, Components> p;
-    set_place(p, batch, here.element, here.point);
+    set_place(p, batch, here.place, batch.elements[here.place], here.point);
     set_geometry(p, here.tangents<Dim, Dim>(p.x), batch.weights[here.point]);
     for (int trial = 0; trial < (M == Mode::linear ? Components : 1); ++trial) {
       for (int c = 0; c < Components; ++c) {
         Jet<double, Dim> direction{};
-        if (M == Mode::directional && batch.direction) direction = here.jet<Dim>(records.direction, c);
+        if (M == Mode::directional && batch.has_direction) direction = here.jet<Dim>(records.direction, c);
         set_unknown<M>(p, c, here.jet<Dim>(records.u, c), direction, c == trial);
       }
       call(here, p, trial);
@@ -73,10 +71,8 @@ struct CellPointKernel {
   template <class P>
   KOKKOS_FORCEINLINE_FUNCTION void call(RecordPoint const& here, P const& p,
                                         [[maybe_unused]] int trial) const {
-    if constexpr (std::is_void_v<decltype(function(p))>) {
-      function(p);
-    } else if constexpr (M == Mode::functional) {
-      here[batch.records.terms] = p.weight * function(p);
+    if constexpr (M == Mode::functional) {
+      here[batch.records.terms] = weighted_value(function, p);
     } else {
       auto const terms = function(p);
       for (int c = 0; c < Components; ++c) {
@@ -99,11 +95,12 @@ struct FacetPointKernel {
     using T = ScalarFor<M, 1>;
     Records const& records = batch.records;
     RecordPoint const here(records, static_cast<int>(index));
-    if (here.element >= batch.count) return;
+    if (here.place >= batch.elements.count) return;
     BoundaryPoint<T, Dim, Components> p;
-    set_place(p, batch, here.element, here.point);
-    p.cell = batch.cells[here.element];
-    p.side = batch.sides[here.element];
+    int const facet = batch.elements[here.place];
+    set_place(p, batch, here.place, facet, here.point);
+    p.cell = batch.cells[facet];
+    p.side = batch.sides[facet];
     auto const tangents = here.tangents<Dim, Dim - 1>(p.x);
     if constexpr (Dim == 2) {
       p.normal = {{tangents[0][1], -tangents[0][0]}};
@@ -120,7 +117,7 @@ struct FacetPointKernel {
         u = here[records.u + c * Dim];
         if constexpr (M == Mode::linear) u.derivative(0) = c == trial ? 1 : 0;
         if constexpr (M == Mode::directional)
-          u.derivative(0) = batch.direction ? here[records.direction + c * Dim] : 0;
+          u.derivative(0) = batch.has_direction ? here[records.direction + c * Dim] : 0;
       }
       auto const flux = function(static_cast<BoundaryPoint<T, Dim, Components> const&>(p));
       for (int c = 0; c < Components; ++c) {
@@ -132,7 +129,7 @@ struct FacetPointKernel {
 
 template <class Kernel>
 void launch_points(Queue const& queue, void const* function, Batch const& batch) {
-  launch(queue, std::int64_t{ceil_div(batch.count, pack_size)} * pack_size * batch.records.points,
+  launch(queue, std::int64_t{ceil_div(batch.elements.count, pack_size)} * pack_size * batch.records.points,
          Kernel{*static_cast<decltype(Kernel::function) const*>(function), batch});
 }
 

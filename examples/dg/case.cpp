@@ -1,9 +1,11 @@
 #include <dg/case.hpp>
 #include <dg/members.hpp>
+#include <trowel/dg/tree.hpp>
 
 #include <cmath>
 #include <cstring>
 #include <fstream>
+#include <set>
 
 namespace trowel::dg_program {
 namespace {
@@ -19,7 +21,7 @@ Names const defining_keys{
     "dim", "equations", "gamma", "velocity", "domain_min", "domain_max", "boundary", "initial_level",
     "refinement_boxes", "adaptation", "degree", "initial_condition", "source_term", "surface_flux",
     "volume_integral", "volume_flux", "fv_flux", "indicator_variable", "alpha_max", "alpha_min", "alpha_smooth",
-    "time_integrator", "cfl"};
+    "keep_physical", "time_integrator", "cfl"};
 Names const other_keys{
     "id", "end_time", "max_steps", "variables", "expected_l2", "expected_linf", "atol", "rtol", "upstream_file",
     "upstream_test", "n_elements", "n_mortars", "n_steps", "first_dt", "final_time"};
@@ -63,7 +65,7 @@ void read_physics(Members const& in, Case& out) {
       "boundary", out.is_euler ? Names{"periodic", "dirichlet", "wall"} : Names{"periodic", "dirichlet"});
 }
 
-void read_mesh(Members const& in, Case& out) {
+void read_mesh(Members const& in, int ranks, Case& out) {
   out.lower = point(in, "domain_min", out.dimension);
   Point const upper = point(in, "domain_max", out.dimension);
   out.edge = upper[0] - out.lower[0];
@@ -71,9 +73,12 @@ void read_mesh(Members const& in, Case& out) {
     in.require(out.edge > 0 && std::abs(upper[k] - out.lower[k] - out.edge) <= 1e-12 * out.edge, "domain_max",
                "a corner above domain_min by the same length along each axis");
   }
-  out.initial_level = in.integer("initial_level", 0, 28 / out.dimension);
+  out.initial_level = in.integer(
+      "initial_level", 0, std::min(std::ilogb(1.0 * dg::Tree::max_elements * ranks) / out.dimension, 29));
   for (Members const& box : in.objects("refinement_boxes", {"min", "max"})) {
     out.boxes.push_back({point(box, "min", out.dimension), point(box, "max", out.dimension)});
+    auto const& [low, high] = out.boxes.back();
+    for (int k = 0; k < out.dimension; ++k) box.require(low[k] <= high[k], "max", "a corner above min");
   }
   if (in.has("adaptation")) {
     Members const rule =
@@ -112,6 +117,7 @@ void read_scheme(Members const& in, Case& out) {
   share("alpha_max", scheme.indicator.alpha_max);
   share("alpha_min", scheme.indicator.alpha_min);
   if (in.has("alpha_smooth")) scheme.indicator.smooth = in.flag("alpha_smooth");
+  if (in.has("keep_physical")) scheme.keep_physical = in.flag("keep_physical");
   if (in.has("indicator_variable")) {
     scheme.indicator.variable =
         in.choice<dg::IndicatorVariable>("indicator_variable", first(dg::indicator_variable_names));
@@ -128,20 +134,29 @@ void read_run(Members const& in, Case& out) {
 
   std::size_t const count = out.variables.size();
   if (in.has("variables")) out.variables = in.list<std::string>("variables", count);
+  std::set<std::string> taken{"", out.is_euler ? "pressure" : ""};
+  for (std::string const& name : out.variables) {
+    bool const is_text = std::none_of(name.begin(), name.end(), [](unsigned char c) { return c < ' '; });
+    in.require(is_text && taken.insert(name).second, "variables",
+               "distinct names without control characters; a gas's pressure has that name already");
+  }
   if (in.has("expected_l2")) out.expected_l2 = in.list<double>("expected_l2", count);
   if (in.has("expected_linf")) out.expected_linf = in.list<double>("expected_linf", count);
   out.atol = in.has("atol") ? in.real("atol") : 1e-12;
   out.rtol = in.has("rtol") ? in.real("rtol") : 1e-11;
+  in.require(out.atol >= 0, "atol", "a number from 0");
+  in.require(out.rtol >= 0, "rtol", "a number from 0");
 }
 
-Case read_case(nlohmann::json const& object, std::string const& file, std::string const& id) {
+Case read_case(nlohmann::json const& object, std::string const& file, std::string const& id, int ranks) {
   Names keys = defining_keys;
   keys.insert(keys.end(), other_keys.begin(), other_keys.end());
   Members const in(object, fmt::format("{}: case '{}'", file, id), keys);
+  in.require(!in.has("id") || object["id"].is_string(), "id", "a name");
   Case out;
   out.id = id;
   read_physics(in, out);
-  read_mesh(in, out);
+  read_mesh(in, ranks, out);
   read_scheme(in, out);
   read_run(in, out);
   nlohmann::json definition;
@@ -156,15 +171,43 @@ nlohmann::json parse_file(std::string const& path) {
   if (path.empty()) return nlohmann::json::parse(built_in);
   std::ifstream file(path, std::ios::binary);
   if (!file) throw Error(fmt::format("cannot read {}: {}", path, std::strerror(errno)));
+  // Left to itself, the parser keeps the last of two equal keys.
+  std::vector<std::set<std::string>> open_objects;
+  auto const refuse_repeats = [&](int /*depth*/, nlohmann::json::parse_event_t event, nlohmann::json& key) {
+    using Event = nlohmann::json::parse_event_t;
+    if (event == Event::object_start) open_objects.emplace_back();
+    if (event == Event::object_end) open_objects.pop_back();
+    if (event == Event::key && !open_objects.back().insert(key.get<std::string>()).second)
+      throw Error(fmt::format("the key {} occurs twice in one object", key.dump()));
+    return true;
+  };
   try {
-    return nlohmann::json::parse(file);
+    return nlohmann::json::parse(file, refuse_repeats);
+  } catch (nlohmann::json::exception const& error) {
+    std::string const text = error.what();
+    throw ParseError(path, 0, text.substr(text.find("] ") + 2));  // without the parser's own error code
   } catch (std::exception const& error) {
     throw ParseError(path, 0, error.what());
   }
 }
 }  // namespace
 
-std::vector<Case> read_cases(std::string const& path, std::string const& id) {
+void check_restart(Case const& problem, std::string const& path, std::string const& definition) {
+  auto const wanted = nlohmann::json::parse(problem.definition),
+             saved = nlohmann::json::parse(definition, nullptr, false);
+  if (!saved.is_object()) throw Error(path + " was not written by trowel-dg");
+  for (std::string const& key : defining_keys) {
+    // These two are how a run gets past the place where it stopped.
+    if (key == "cfl" || key == "keep_physical") continue;
+    nlohmann::json const here = wanted.value(key, nlohmann::json()),
+                         there = saved.value(key, nlohmann::json());
+    if (here == there) continue;
+    throw Error(fmt::format("{} is not of the case '{}': its '{}' is {}, not {}", path, problem.id, key,
+                            there.dump(), here.dump()));
+  }
+}
+
+std::vector<Case> read_cases(std::string const& path, std::string const& id, int ranks) {
   nlohmann::json const document = parse_file(path);
   std::string const file = path.empty() ? "the built-in problem" : path;
   Members const top(document, file, {"source", "cases"});
@@ -179,7 +222,7 @@ std::vector<Case> read_cases(std::string const& path, std::string const& id) {
     if (std::find(ids.begin(), ids.end(), name) != ids.end())
       throw top.fault(fmt::format("two cases have the id '{}'", name));
     ids.push_back(name);
-    if (id.empty() || id == name) cases.push_back(read_case(object, file, name));
+    if (id.empty() || id == name) cases.push_back(read_case(object, file, name, ranks));
   }
   if (cases.empty()) throw top.fault(fmt::format("there is no case '{}'; valid: {}", id, listed(ids)));
   return cases;

@@ -29,7 +29,7 @@ struct Adaptation {
 
 struct Case {
   std::string id;
-  /// The keys that shape the solution, as JSON. A restart must find the same in its checkpoint.
+  /// The keys that shape the solution, as JSON. A checkpoint keeps them.
   std::string definition;
 
   int dimension = 0;
@@ -51,7 +51,11 @@ struct Case {
   double atol = 0, rtol = 0;
 };
 
+/// \throws Error that names a key, unless `problem` may go on from the checkpoint `path` with this
+/// `definition`.
+void check_restart(Case const& problem, std::string const& path, std::string const& definition);
+
 /// The cases of the file, or only that of `id` if it is not empty. Without a path, the built-in case.
 /// \throws Error that names the file, the case, the key and what is valid there.
-std::vector<Case> read_cases(std::string const& path, std::string const& id);
+std::vector<Case> read_cases(std::string const& path, std::string const& id, int ranks);
 }  // namespace trowel::dg_program

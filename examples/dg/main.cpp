@@ -1,4 +1,4 @@
-#include <common/program.hpp>
+#include <common/ranks.hpp>
 #include <common/report.hpp>
 #include <dg/run.hpp>
 #include <trowel/core/error.hpp>
@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include <cmath>
+#include <filesystem>
 
 namespace trowel::dg_program {
 namespace {
@@ -22,12 +23,13 @@ std::optional<bool> verdict(Case const& problem, Result const& result) {
   return agree(result.l2, problem.expected_l2) && agree(result.linf, problem.expected_linf);
 }
 
-void print_table(Case const& problem, Result const& result) {
+void print_table(int ranks, Case const& problem, Result const& result) {
   fmt::print("{}: {}D {}, degree {}, {} elements, {} mortars\n", problem.id, problem.dimension,
              problem.is_euler ? "Euler" : "advection", problem.scheme.degree, result.elements,
              result.mortars);
-  fmt::print("{} steps to time {:.6g} in {:.3g} s on {}: {:.3g} ns per node and stage\n", result.steps,
-             result.time, result.seconds, backend_name(), result.nanoseconds_per_node);
+  fmt::print("{} steps to time {:.6g} in {:.3g} s on {}{}: {:.3g} ns per node and stage\n", result.steps,
+             result.time, result.seconds, backend_name(), ranks > 1 ? fmt::format(", {} ranks", ranks) : "",
+             result.nanoseconds_per_node);
   fmt::print("  {:<8} {:>18} {:>18} {:>18} {:>11}\n", "variable", "l2", "linf", "integral", "its change");
   for (std::size_t v = 0; v < result.integrals.size(); ++v) {
     std::string const errors =
@@ -60,7 +62,21 @@ nlohmann::ordered_json as_object(Case const& problem, Result const& result) {
           {"seconds", result.seconds}};
 }
 
-int run_cases(std::vector<Case> const& cases, Options const& options, bool json) {
+/// Only a checkpoint may take the place of the one that the run starts from.
+void check_files_differ(std::string const& cases, Options const& options) {
+  auto const check = [](char const* option, std::string const& written, std::string const& other) {
+    if (written.empty() || other.empty()) return;
+    namespace files = std::filesystem;
+    if (files::weakly_canonical(files::absolute(written)) != files::weakly_canonical(files::absolute(other)))
+      return;
+    throw InvalidArgument(fmt::format("{} would overwrite {}", option, other));
+  };
+  for (std::string const& other : {cases, options.checkpoint, options.restart})
+    check("--output", options.output, other);
+  check("--checkpoint", options.checkpoint, cases);
+}
+
+int run_cases(Communicator const& ranks, std::vector<Case> const& cases, Options const& options, bool json) {
   if (cases.size() > 1 && !(options.output + options.checkpoint + options.restart).empty()) {
     throw InvalidArgument(
         fmt::format("--output, --checkpoint and --restart serve one case: choose among the {} with --case",
@@ -72,9 +88,9 @@ int run_cases(std::vector<Case> const& cases, Options const& options, bool json)
   auto reports = nlohmann::ordered_json::array();
   bool all_right = true;
   for (Case const& problem : cases) {
-    Result const result = run(problem, options);
+    Result const result = run(ranks, problem, options);
     all_right = all_right && verdict(problem, result).value_or(true);
-    json ? reports.push_back(as_object(problem, result)) : print_table(problem, result);
+    json ? reports.push_back(as_object(problem, result)) : print_table(ranks.size(), problem, result);
   }
   if (json) {
     auto report = reports.back();
@@ -93,15 +109,17 @@ int main(int argc, char** argv) {
       "trowel-dg", "Solves advection or the Euler equations with discontinuous Galerkin elements.");
   command_line.add("cases", &file, "A JSON file of cases; without one, an adaptive blast wave in 2D");
   command_line.add("--case", &id, "Run only the case with this id");
-  command_line.add("--output", &options.output, "Write the last state to this VTU file");
+  command_line.add("--output", &options.output,
+                   "Write the last state to this VTU file; on several ranks, PVTU");
   command_line.add("--checkpoint", &options.checkpoint, "Write a checkpoint to this file at the end");
   command_line.add("--checkpoint-interval", &options.checkpoint_interval,
                    "Also write it every this many steps");
   command_line.add("--restart", &options.restart, "Go on from this checkpoint of the same case");
   command_line.add("--stop-after", &options.stop_after, "Stop after this many steps; negative for no limit");
 
-  return trowel::examples::run_program(command_line, argc, argv, [&] {
-    return trowel::dg_program::run_cases(trowel::dg_program::read_cases(file, id), options,
-                                         command_line.json());
+  return trowel::examples::run_on_ranks(command_line, argc, argv, [&](trowel::Communicator const& ranks) {
+    trowel::dg_program::check_files_differ(file, options);
+    return trowel::dg_program::run_cases(ranks, trowel::dg_program::read_cases(file, id, ranks.size()),
+                                         options, command_line.json());
   });
 }

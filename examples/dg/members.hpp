@@ -37,7 +37,7 @@ class Members {
   void require(bool is_met, char const* key, std::string const& need) const {
     if (is_met) return;
     bool const is_short = has(key) && !object_[key].is_structured();
-    std::string const found = is_short ? object_[key].dump() : has(key) ? "of the wrong form" : "missing";
+    std::string const found = is_short ? object_[key].dump() : has(key) ? "not valid" : "missing";
     throw fault(fmt::format("'{}' is {}; need {}", key, found, need));
   }
 

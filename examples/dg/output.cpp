@@ -1,6 +1,7 @@
+#include <common/ranks.hpp>
 #include <dg/output.hpp>
 #include <trowel/core/memory.hpp>
-#include <trowel/io/vtu.hpp>
+#include <trowel/io/pvtu.hpp>
 
 #include <limits>
 
@@ -32,7 +33,7 @@ std::vector<double> pressures(std::vector<std::vector<double>> const& gas, doubl
 }  // namespace
 
 void write_solution(Queue const& queue, std::string const& path, Case const& problem,
-                    dg::BasicDiscretization& method, dg::ConstState const& u) {
+                    dg::DiscretizationBase& method, dg::ConstState const& u) {
   if (u.extent(0) * u.extent(1) > static_cast<std::size_t>(std::numeric_limits<int>::max())) {
     throw Error("cannot write " + path + ": a file holds fewer than 2^31 nodes");
   }
@@ -51,14 +52,19 @@ void write_solution(Queue const& queue, std::string const& path, Case const& pro
   auto const element_alpha = to_host(queue, method.blending(queue, u));
   auto const element_level = method.tree().levels(queue);
   std::vector<double> alpha;
-  std::vector<int> level, number;
+  std::vector<int> level;
+  std::vector<std::int64_t> number;
   int const cells = dg::node_count(problem.dimension, problem.scheme.degree - 1);
   for (int element = 0; element < u.extent_int(0); ++element) {
     alpha.insert(alpha.end(), cells, element_alpha[element]);
     level.insert(level.end(), cells, element_level[element]);
-    number.insert(number.end(), cells, element);
+    number.insert(number.end(), cells, method.tree().first_element() + element);
   }
-  write_vtu(path, 3, coordinates, {subcells(problem.dimension, problem.scheme.degree, u.extent_int(0))},
-            point_data, {{"alpha", alpha}, {"level", level}, {"element", number}});
+  std::vector<VtkCells> const blocks{subcells(problem.dimension, problem.scheme.degree, u.extent_int(0))};
+  std::vector<VtkField> const cell_data{{"alpha", alpha}, {"level", level}, {"element", number}};
+  Communicator const& ranks = method.tree().communicator();
+  if (examples::writes_one_vtu(ranks, path))
+    return write_vtu(path, 3, coordinates, blocks, point_data, cell_data);
+  write_pvtu(ranks, examples::pvtu_path(path), 3, coordinates, blocks, point_data, cell_data);
 }
 }  // namespace trowel::dg_program

@@ -1,3 +1,4 @@
+#include <common/ranks.hpp>
 #include <common/report.hpp>
 #include <dg/formulas.hpp>
 #include <dg/output.hpp>
@@ -14,29 +15,28 @@ namespace {
 Real3 real3(Point const& x) { return {x[0], x[1], x[2]}; }
 
 /// The tree to begin on, and for a restart also the state.
-dg::Checkpoint starting_point(Queue const& queue, Case const& problem, Options const& options) {
+dg::Checkpoint starting_point(Queue const& queue, Communicator const& ranks, Case const& problem,
+                              Options const& options) {
   if (!options.restart.empty()) {
-    dg::Checkpoint saved = dg::read_checkpoint(queue, options.restart);
-    if (saved.note != problem.definition) {
-      throw Error(
-          fmt::format("{} is not of the case '{}', but of {}", options.restart, problem.id, saved.note));
-    }
+    dg::Checkpoint saved = dg::read_checkpoint(queue, ranks, options.restart);
+    check_restart(problem, options.restart, saved.note);
+    saved.note = problem.definition;
     return saved;
   }
   bool const periodic = problem.boundary == Boundary::periodic;
-  dg::Tree tree(queue,
+  dg::Tree tree(queue, ranks,
                 {problem.dimension, real3(problem.lower), problem.edge, {periodic, periodic, periodic}},
                 problem.initial_level);
   for (auto const& [lower, upper] : problem.boxes) tree = tree.refined(queue, {real3(lower), real3(upper)});
   return {tree, {}, 0, 0, problem.definition};
 }
 
-void adapt(Queue const& queue, Adaptation const& rule, dg::BasicDiscretization& method, dg::State& u) {
+void adapt(Queue const& queue, Adaptation const& rule, dg::DiscretizationBase& method, dg::State& u) {
   dg::Thresholds const thresholds{rule.refine_above, rule.coarsen_below, rule.min_level, rule.max_level};
   method.adapt(queue, dg::mark_elements(queue, method.tree(), method.blending(queue, u), thresholds), u);
 }
 
-std::vector<double> all_integrals(Queue const& queue, dg::BasicDiscretization const& method,
+std::vector<double> all_integrals(Queue const& queue, dg::DiscretizationBase const& method,
                                   dg::State const& u) {
   dg::Integrals integrals = method.integrals(queue, u);
   if (integrals.entropy) integrals.conserved.push_back(*integrals.entropy);
@@ -45,7 +45,7 @@ std::vector<double> all_integrals(Queue const& queue, dg::BasicDiscretization co
 
 /// Steps `now` to the end, and writes the files.
 Result advance(Queue const& queue, Case const& problem, Options const& options,
-               dg::BasicDiscretization& method, dg::Checkpoint& now) {
+               dg::DiscretizationBase& method, dg::Checkpoint& now) {
   auto const save = [&] {
     method.check(queue, now.time, now.u);
     now.tree = method.tree();
@@ -66,16 +66,16 @@ Result advance(Queue const& queue, Case const& problem, Options const& options,
     }
     double const dt = method.stable_step(queue, now.time, now.u, problem.cfl);
     if (now.time + dt == now.time)
-      throw Error(fmt::format("the step has shrunk to {} at time {}", dt, now.time));
+      throw Error(fmt::format("case '{}': the step has shrunk to {} at time {}", problem.id, dt, now.time));
     bool const is_last = now.time + dt >= problem.end_time * (1 - 1e-12);
     method.step(queue, now.time, is_last ? problem.end_time - now.time : dt, now.u);
     now.time = is_last ? problem.end_time : now.time + dt;
     ++now.steps;
-    nodes_evaluated += 5.0 * now.u.extent(0) * now.u.extent(1);
+    nodes_evaluated += 5.0 * method.tree().global_element_count() * now.u.extent(1);
     if (options.checkpoint_interval > 0 && now.steps % options.checkpoint_interval == 0) save();
-    if (progress.is_due()) {
+    if (method.tree().communicator().rank() == 0 && progress.is_due()) {
       progress.show(fmt::format("{}: step {}, time {:.4g} of {}, {} elements", problem.id, now.steps,
-                                now.time, problem.end_time, now.u.extent(0)));
+                                now.time, problem.end_time, method.tree().global_element_count()));
     }
   }
   queue.fence();
@@ -84,8 +84,8 @@ Result advance(Queue const& queue, Case const& problem, Options const& options,
   if (!options.output.empty()) write_solution(queue, options.output, problem, method, now.u);
 
   result.nanoseconds_per_node = nodes_evaluated > 0 ? result.seconds * 1e9 / nodes_evaluated : 0;
-  result.elements = method.tree().element_count();
-  result.mortars = method.tree().mortar_count();
+  result.elements = method.tree().global_element_count();
+  result.mortars = method.tree().global_mortar_count();
   result.steps = now.steps;
   result.time = now.time;
   result.is_finished = is_finished();
@@ -94,10 +94,10 @@ Result advance(Queue const& queue, Case const& problem, Options const& options,
 }
 
 template <class Equations, class Formula>
-Result solve(Case const& problem, Options const& options, Equations const& equations,
-             Formula const& formula) {
+Result solve(Communicator const& ranks, Case const& problem, Options const& options,
+             Equations const& equations, Formula const& formula) {
   Queue const queue;
-  dg::Checkpoint now = starting_point(queue, problem, options);
+  dg::Checkpoint now = starting_point(queue, ranks, problem, options);
   dg::Discretization method(queue, now.tree, equations, problem.scheme);
   if (problem.boundary == Boundary::dirichlet) method.set_boundary(dg::Dirichlet<Formula>{formula});
   if constexpr (Equations::variables > 1) {
@@ -121,20 +121,30 @@ Result solve(Case const& problem, Options const& options, Equations const& equat
 }
 
 template <int Dimension>
-Result run_in(Case const& problem, Options const& options) {
+Result run_in(Communicator const& ranks, Case const& problem, Options const& options) {
   dg::Euler<Dimension> const euler{problem.gamma};
-  if (problem.is_euler) return solve(problem, options, euler, GasFormula<Dimension>{euler, problem.start});
-  return solve(problem, options, dg::Advection<Dimension>{real3(problem.velocity)},
+  if (problem.is_euler)
+    return solve(ranks, problem, options, euler, GasFormula<Dimension>{euler, problem.start});
+  return solve(ranks, problem, options, dg::Advection<Dimension>{real3(problem.velocity)},
                SineWave{real3(problem.velocity)});
 }
 }  // namespace
 
-Result run(Case const& problem, Options const& options) {
+Result run(Communicator const& ranks, Case const& problem, Options const& options) {
   // A file that cannot be written is better found before the run than after it.
-  for (std::string const& path : {options.output, options.checkpoint}) {
-    if (!path.empty()) OutputFile const trial(path);
+  bool const writes_pieces = !options.output.empty() && !examples::writes_one_vtu(ranks, options.output);
+  for (std::string const& path :
+       {writes_pieces ? examples::pvtu_path(options.output) : options.output, options.checkpoint}) {
+    if (!path.empty() && ranks.rank() == 0) OutputFile::check_writable(path);
   }
-  if (problem.dimension == 1) return run_in<1>(problem, options);
-  return problem.dimension == 2 ? run_in<2>(problem, options) : run_in<3>(problem, options);
+  try {
+    if (problem.dimension == 1) return run_in<1>(ranks, problem, options);
+    return problem.dimension == 2 ? run_in<2>(ranks, problem, options) : run_in<3>(ranks, problem, options);
+  } catch (dg::UnphysicalState const& fault) {
+    throw Error(fmt::format(
+        "case '{}': the state is no longer physical at time {} in element {}; try a smaller cfl{}",
+        problem.id, fault.time(), fault.element(),
+        problem.is_euler && !problem.scheme.keep_physical ? ", or keep_physical" : ""));
+  }
 }
 }  // namespace trowel::dg_program

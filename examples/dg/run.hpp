@@ -1,5 +1,6 @@
 #pragma once
 #include <dg/case.hpp>
+#include <trowel/distributed/communicator.hpp>
 
 namespace trowel::dg_program {
 struct Options {
@@ -9,8 +10,7 @@ struct Options {
 };
 
 struct Result {
-  int elements, mortars;
-  std::int64_t steps;
+  std::int64_t elements, mortars, steps;
   double time;
   bool is_finished;                      ///< and not only stopped by Options::stop_after
   double seconds, nanoseconds_per_node;  ///< of the time loop, and of one right-hand side in it
@@ -19,5 +19,6 @@ struct Result {
   std::vector<double> initial_integrals, integrals;
 };
 
-Result run(Case const& problem, Options const& options);
+/// Collective; all ranks get the same result, but for its times.
+Result run(Communicator const& ranks, Case const& problem, Options const& options);
 }  // namespace trowel::dg_program

@@ -1,6 +1,6 @@
 // Equations, a flux and a source that the library does not know: a column of water collapses in a square
 // basin with a rough bed.
-#include <common/program.hpp>
+#include <common/ranks.hpp>
 #include <common/report.hpp>
 #include <trowel/dg.hpp>
 
@@ -56,9 +56,9 @@ struct Column {
   }
 };
 
-void run(int level, double end_time, bool json) {
+void run(trowel::Communicator const& ranks, int level, double end_time, bool json) {
   trowel::Queue const queue;
-  dg::Tree const basin(queue, {2, {0, 0}, 1, {false, false}}, level);
+  dg::Tree const basin(queue, ranks, {2, {0, 0}, 1, {false, false}}, level);
   dg::Discretization method(queue, basin, Equations{},
                             {3, dg::Flux::hll, dg::VolumeIntegral::shock_capturing, dg::Flux::own_symmetric});
   method.set_boundary(dg::Wall{});
@@ -72,7 +72,8 @@ void run(int level, double end_time, bool json) {
     double const next = math::min(time + method.stable_step(queue, time, u, 0.8), end_time);
     method.step(queue, time, next - time, u);
     time = next;
-    if (progress.is_due()) progress.show(fmt::format("time {:.4g} of {}", time, end_time));
+    if (ranks.rank() == 0 && progress.is_due())
+      progress.show(fmt::format("time {:.4g} of {}", time, end_time));
   }
   method.check(queue, end_time, u);
   progress.show("");
@@ -84,7 +85,7 @@ void run(int level, double end_time, bool json) {
     return trowel::examples::print_json(
         {{"steps", steps}, {"volume_drift", volume_drift}, {"energy_drift", energy_drift}});
   fmt::print("{} steps on {} elements changed the volume by {:.1e} and the energy by {:.1e} of itself.\n",
-             steps, basin.element_count(), volume_drift, energy_drift);
+             steps, basin.global_element_count(), volume_drift, energy_drift);
 }
 }  // namespace shallow_water
 
@@ -95,8 +96,8 @@ int main(int argc, char** argv) {
                                              "A dam break, with equations of its own.");
   command_line.add("--level", &level, "The basin has 2^level elements along each side");
   command_line.add("--end-time", &end_time, "In seconds");
-  return trowel::examples::run_program(command_line, argc, argv, [&] {
-    shallow_water::run(level, end_time, command_line.json());
+  return trowel::examples::run_on_ranks(command_line, argc, argv, [&](trowel::Communicator const& ranks) {
+    shallow_water::run(ranks, level, end_time, command_line.json());
     return 0;
   });
 }

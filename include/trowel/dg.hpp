@@ -2,9 +2,9 @@
 #include <trowel/core.hpp>
 #include <trowel/dg/adaptation.hpp>
 #include <trowel/dg/arrays.hpp>
-#include <trowel/dg/basic_discretization.hpp>
 #include <trowel/dg/checkpoint.hpp>
 #include <trowel/dg/discretization.hpp>
+#include <trowel/dg/discretization_base.hpp>
 #include <trowel/dg/equations.hpp>
 #include <trowel/dg/faces.hpp>
 #include <trowel/dg/mortar_plan.hpp>

@@ -1,24 +1,14 @@
 // The right-hand side and adaptation, for the Euler equations in 3D at degree 3 with Ranocha's flux. A size
 // is the level of the tree; the items are nodes.
+#include <dg/peak_memory.hpp>
 #include <dg/sample_tree.hpp>
+#include <dg/wavy_gas.hpp>
 #include <harness/harness.hpp>
 #include <reference/dg_solver.hpp>
 
 #include <memory>
 
 namespace trowel::bench {
-/// Sound waves on a stream, with a front every `1 / fronts` along x.
-struct WavyGas {
-  double fronts;
-
-  KOKKOS_FUNCTION dg::Values<5> operator()(Real3 const& x, double /*time*/) const {
-    double const turn = 6.283185307179586, wave = math::sin(turn * (x.x + x.y)) * math::cos(turn * x.z);
-    double const saw = fronts * x.x + 0.37 - math::floor(fronts * x.x + 0.37);
-    return dg::Euler<3>{}.conserved(1 + 0.3 * wave + 0.8 * saw, {0.4 + 0.2 * wave, -0.3, 0.1 * wave},
-                                    1 + 0.4 * wave + saw);
-  }
-};
-
 /// Refines every `period`-th element of the coarser level, and merges all the rest.
 struct MovingMarksKernel {
   static constexpr char const* label = "trowel::bench::marks";
@@ -46,17 +36,13 @@ struct Problem {
 
 /// With shocks, enough elements are split to make a tenth of all faces mortars, and the fronts lie so that a
 /// tenth of the elements blend. The counters give the true shares.
-Problem make_problem(Queue const& queue, std::int64_t level, bool shocks) {
+Problem make_problem(Queue const& queue, std::int64_t level, bool shocks, bool with_du = true) {
   double const share = shocks ? 0.07 : 0;
-  dg::Scheme const scheme{
-      3, dg::Flux::ranocha,
-      shocks ? dg::VolumeIntegral::shock_capturing : dg::VolumeIntegral::flux_differencing, dg::Flux::ranocha,
-      dg::Flux::ranocha};
   auto const method = std::make_shared<Method>(queue, speckled_tree(queue, 3, static_cast<int>(level), share),
-                                               dg::Euler<3>{}, scheme);
+                                               dg::Euler<3>{}, ranocha_scheme(shocks));
   double const fronts = shocks ? std::ceil(0.04 * (1 << level)) : 0;
-  return {method, method->sample(queue, 0, WavyGas{fronts}), method->make_state(queue, "trowel::bench::du"),
-          share};
+  return {method, method->sample(queue, 0, WavyGas{fronts}),
+          with_du ? method->make_state(queue, "trowel::bench::du") : dg::State(), share};
 }
 
 plain::Solver<plain::Euler<3>> plain_solver(Problem const& problem, int level) {
@@ -78,15 +64,20 @@ void require_same_rhs(Queue const& queue, Problem const& problem,
   require_error_within(reference::relative_error(to_host(queue, problem.du), expected), 1e-10);
 }
 
+Job conserving_rhs(Queue const& queue, Problem const& problem) {
+  Job job{[=] { problem.method->rhs(queue, 0, problem.u, problem.du); }, 0, problem.nodes()};
+  job.call();
+  for (double rate : problem.method->integrals(queue, problem.du).conserved)
+    require_error_within(std::abs(rate), 1e-11);
+  return job;
+}
+
 /// A small mesh is checked against the reference, and the timed one for conservation.
 template <bool Shocks>
 Job time_rhs(Queue const& queue, std::int64_t level) {
   Problem const small = make_problem(queue, 3, Shocks), problem = make_problem(queue, level, Shocks);
   require_same_rhs(queue, small, plain_solver(small, 3));
-  Job job{[=] { problem.method->rhs(queue, 0, problem.u, problem.du); }, 0, problem.nodes()};
-  job.call();
-  for (double rate : problem.method->integrals(queue, problem.du).conserved)
-    require_error_within(std::abs(rate), 1e-11);
+  Job job = conserving_rhs(queue, problem);
   if (Shocks) {
     dg::Tree const& tree = problem.method->tree();
     auto const alpha = to_host(queue, problem.method->blending(queue, problem.u));
@@ -126,15 +117,71 @@ Job time_adapt(Queue const& queue, std::int64_t level) {
   return {call, 0, problem->nodes(), 0, {{"rhs_calls", seconds / rhs_seconds}}};
 }
 
+/// Ten times the elements of `dg/rhs_euler3d`: the next level, of which a first stretch is split once more.
+Job time_tenfold(Queue const& queue, std::int64_t level) {
+  auto const method = std::make_shared<Method>(
+      queue, multiple_of_uniform_tree(queue, Communicator(), static_cast<int>(level), 10), dg::Euler<3>{},
+      ranocha_scheme(false));
+  dg::State const u = method->sample(queue, 0, WavyGas{0}),
+                  du = method->make_state(queue, "trowel::bench::du");
+  return conserving_rhs(queue, {method, u, du, 0});
+}
+
+/// As `dg/step_shock_mortar`, with a limiter that finds nothing to mend.
+Job time_limited_step(Queue const& queue, std::int64_t level) {
+  Problem const problem = make_problem(queue, level, true, false);
+  dg::Scheme scheme = problem.method->scheme();
+  scheme.keep_physical = true;
+  auto const method = std::make_shared<Method>(queue, problem.method->tree(), dg::Euler<3>{}, scheme);
+  auto const totals = method->integrals(queue, problem.u).conserved;
+  auto const call = [=, u = problem.u] { method->step(queue, 0, method->stable_step(queue, 0, u, 0.01), u); };
+  call();
+  require_error_within(reference::relative_error(method->integrals(queue, problem.u).conserved, totals),
+                       1e-13);
+  return {call, 0, 5 * problem.nodes()};
+}
+
+/// A whole step. The counters are the most memory in use, in copies of the state: up to then, and through two
+/// adaptations, of which the first finds nothing to reuse.
+Job time_step(Queue const& queue, std::int64_t level) {
+  std::shared_ptr<Problem> problem;
+  auto const step = [queue](Problem& now) {
+    now.method->step(queue, 0, now.method->stable_step(queue, 0, now.u, 0.01), now.u);
+  };
+  Job job;
+  for (int const adaptations : {2, 0}) {
+    problem = nullptr;
+    double most_values = 0;
+    double const peak = dg::fixtures::peak_bytes([&] {
+      problem = std::make_shared<Problem>(make_problem(queue, level, true, false));
+      most_values = static_cast<double>(problem->u.size());
+      step(*problem);
+      for (int pass = 0; pass < adaptations; ++pass) {
+        auto const marks = random_marks(problem->u.extent_int(0), 0.002);
+        problem->method->adapt(queue, to_device(queue, "trowel::bench::marks", marks), problem->u);
+        most_values = static_cast<double>(problem->u.size());
+      }
+    });
+    job.counters[adaptations > 0 ? "state_copies_adapting" : "state_copies"] =
+        peak / (sizeof(double) * most_values);
+  }
+  problem->method->check(queue, 0, problem->u);
+  job.call = [=] { step(*problem); };
+  job.items = 5 * problem->nodes();
+  return job;
+}
+
 Registration const solver_benchmarks([] {
   int const level = detail::on_gpu ? 6 : 5;
   add("dg/rhs_euler3d/trowel", level, time_rhs<false>);
-  add("dg/rhs_euler3d/trowel", level + 1, time_rhs<false>);
   add("dg/rhs_euler3d_shock_mortar/trowel", level, time_rhs<true>);
   if (!detail::on_gpu) {
     add("dg/rhs_euler3d/scalar", level, time_scalar_rhs<false>);
     add("dg/rhs_euler3d_shock_mortar/scalar", level, time_scalar_rhs<true>);
   }
+  add("dg/rhs_euler3d_tenfold/trowel", level, time_tenfold);
+  add("dg/step_shock_mortar/trowel", level, time_step);
+  add("dg/step_shock_mortar_limited/trowel", level, time_limited_step);
   add("dg/adapt/trowel", level, time_adapt);
 });
 }  // namespace

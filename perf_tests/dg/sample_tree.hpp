@@ -24,4 +24,18 @@ inline dg::Tree speckled_tree(Queue const& queue, int dimension, int level, doub
   return uniform.adapted(
       queue, to_device(queue, "trowel::bench::marks", random_marks(uniform.element_count(), share)));
 }
+
+/// A periodic tree in 3D with `factor` times the elements of `level`: a uniform one, of which a first stretch
+/// is split to make up the number.
+inline dg::Tree multiple_of_uniform_tree(Queue const& queue, Communicator const& ranks, int level,
+                                         int factor) {
+  std::int64_t const wanted = std::int64_t{factor} << 3 * level;
+  while (std::int64_t{8} << 3 * level <= wanted) ++level;
+  dg::Tree const uniform(queue, ranks, {3}, level);
+  std::int64_t const splits = (wanted - uniform.global_element_count()) / 7;
+  std::vector<dg::Mark> marks(uniform.element_count());
+  for (int e = 0; e < uniform.element_count(); ++e)
+    marks[e] = uniform.first_element() + e < splits ? dg::Mark::refine : dg::Mark::keep;
+  return uniform.adapted(queue, to_device(queue, "trowel::bench::marks", marks));
+}
 }  // namespace trowel::bench

@@ -7,10 +7,11 @@ struct UniformKeysKernel {
   static constexpr char const* label = "trowel::dg::uniform_keys";
   MortonCurve curve;
   int level;
+  std::int64_t first;
   Span<CellKey> keys;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
-    keys(i) = MortonCurve::key(i * curve.span(level), level);
+    keys(i) = MortonCurve::key((first + i) * curve.span(level), level);
   }
 };
 
@@ -59,6 +60,7 @@ struct SettleMarksKernel {
   Span<Mark const> marks;
   Span<Mark> settled;
 
+  /// A whole family of leaves lies on one rank.
   KOKKOS_FUNCTION bool can_merge(int first, int level) const {
     int const end = first + (1 << tree.dimension());
     if (level == 0 || first < 0 || end > tree.element_count()) return false;
@@ -77,7 +79,7 @@ struct SettleMarksKernel {
   KOKKOS_FUNCTION void operator()(std::int64_t i, std::int64_t& count) const {
     MortonCurve const curve{tree.dimension()};
     int const element = static_cast<int>(i), level = tree.level(element);
-    int const child = curve.which_child(TreeAccess::keys(tree)(element));
+    int const child = curve.which_child(TreeAccess::leaves(tree).keys(element));
     if (marks(element) == Mark::refine) {
       settled(element) = Mark::refine;
       count += level == curve.max_level() ? too_deep : curve.children();
@@ -109,7 +111,7 @@ struct AdaptKeysKernel {
     } else if (marks(element) == Mark::refine) {
       for (int child = 0; child < curve.children(); ++child) emit(curve.child(cell, child));
     } else if (curve.which_child(cell) == 0) {
-      emit(MortonCurve::key(MortonCurve::anchor(cell), MortonCurve::level(cell) - 1));
+      emit(curve.parent(cell));
     }
   }
 };

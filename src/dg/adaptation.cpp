@@ -1,8 +1,11 @@
 #include <dg/halves.hpp>
-#include <dg/overlap.hpp>
+#include <dg/partition.hpp>
+#include <dg/view_checks.hpp>
 #include <trowel/core/memory.hpp>
 #include <trowel/dg/adaptation.hpp>
 #include <trowel/dg/detail/arguments.hpp>
+#include <trowel/distributed/detail/collectives.hpp>
+#include <trowel/distributed/distributed_scatter.hpp>
 
 #include <fmt/core.h>
 
@@ -26,19 +29,21 @@ struct MarkElementsKernel {
 /// Finds the old element at the anchor of each new one, and counts those that are more than a level away.
 struct FindOriginsKernel {
   static constexpr char const* label = "trowel::dg::find_origins";
-  MortonCurve curve;
-  Span<CellKey const> from, to;
+  Leaves from;
+  Span<CellKey const> to;
   Span<int> origins;
 
   KOKKOS_FUNCTION void operator()(std::int64_t element, std::int64_t& strangers) const {
-    std::int64_t const count = from.extent(0),
-                       guess = element * count / static_cast<std::int64_t>(to.extent(0));
-    int const origin = find_element(from.data(), from.extent_int(0), to(element), static_cast<int>(guess));
-    int const change = MortonCurve::level(to(element)) - MortonCurve::level(from(origin));
-    int const last = curve.children() - 1;
-    bool const is_parent =
-        change == -1 && origin + last < count && from(origin + last) == curve.child(to(element), last);
-    origins(element) = origin;
+    std::int64_t const guess = element * from.own_count / static_cast<std::int64_t>(origins.extent(0));
+    int const origin = origins(element) = from.find(to(element), static_cast<int>(guess));
+    if (origin == Leaves::unknown) {
+      ++strangers;
+      return;
+    }
+    int const change = MortonCurve::level(to(element)) - MortonCurve::level(from.keys(origin));
+    int const last = from.curve.children() - 1;
+    bool const is_parent = change == -1 && origin + last < from.keys.extent_int(0) &&
+                           from.keys(origin + last) == from.curve.child(to(element), last);
     strangers += change != 0 && change != 1 && !is_parent;
   }
 };
@@ -51,7 +56,8 @@ struct TransferKernel {
   int const* origins;
   double const *forward, *reverse;
   int n, lines, variables;
-  double const* u;
+  int own_count;
+  double const *u, *arrived;  ///< The old elements from `own_count` on came from other ranks.
   double* result;
 
   /// The share of the old node in the new one along `axis`, where the child is the new or the old element.
@@ -76,9 +82,10 @@ struct TransferKernel {
   }
 
   KOKKOS_FUNCTION void operator()(Team const& team) const {
-    int const element = team.league_rank(), size = n * lines * variables;
-    int const change = MortonCurve::level(to[element]) - MortonCurve::level(from[origins[element]]);
-    double const* const old = u + std::int64_t{origins[element]} * size;
+    int const element = team.league_rank(), origin = origins[element], size = n * lines * variables;
+    int const change = MortonCurve::level(to[element]) - MortonCurve::level(from[origin]);
+    double const* const old = origin < own_count ? u + std::int64_t{origin} * size
+                                                 : arrived + std::int64_t{origin - own_count} * size;
     double* const values = result + std::int64_t{element} * size;
     if (change == 0) return for_each_triple(team, 1, 1, size, [&](int, int, int i) { values[i] = old[i]; });
 
@@ -93,6 +100,50 @@ struct TransferKernel {
     });
   }
 };
+
+namespace {
+void check_transfer(Tree const& from, Tree const& to, int degree, ConstState const& u, State const& result) {
+  int const dimension = from.dimension();
+  if (to.dimension() != dimension || degree < 1 || degree > Scheme::max_degree) {
+    throw InvalidArgument(
+        fmt::format("trowel::dg::transfer: got trees in {}D and {}D, and degree {}; need one dimension, and "
+                    "degree 1 to {}",
+                    dimension, to.dimension(), degree, Scheme::max_degree));
+  }
+  if (to.communicator().size() != from.communicator().size() ||
+      to.communicator().rank() != from.communicator().rank()) {
+    throw InvalidArgument(
+        fmt::format("trowel::dg::transfer: got trees on {} and {} ranks; need the same ranks",
+                    from.communicator().size(), to.communicator().size()));
+  }
+  auto const check = [&](ConstState const& state, std::size_t elements) {
+    check_unpadded("transfer", state);
+    std::size_t const nodes = node_count(dimension, degree);
+    if (state.extent(0) == elements && state.extent(1) == nodes && state.extent(2) == u.extent(2)) return;
+    throw InvalidArgument(fmt::format("trowel::dg::transfer: '{}' is {} x {} x {}, need {} x {} x {}",
+                                      state.label(), state.extent(0), state.extent(1), state.extent(2),
+                                      elements, nodes, u.extent(2)));
+  };
+  check(u, from.element_count());
+  check(result, to.element_count());
+  if (views_overlap(u, result)) {
+    throw InvalidArgument(
+        fmt::format("trowel::dg::transfer: '{}' and '{}' overlap", u.label(), result.label()));
+  }
+}
+
+/// The values of the ghosts of `leaves`, from their owners' `u`. Collective.
+Span<double> fetch_ghosts(Queue const& queue, Leaves const& leaves, ConstState const& u) {
+  if (leaves.communicator.size() == 1) return {};
+  std::size_t const count = leaves.ghosts.extent(0), size = u.extent(1) * u.extent(2);
+  auto values = allocate<double>(queue, "trowel::dg::arrived", count * size);
+  DistributedScatter plan(queue, leaves.communicator, DistributedSet::global(u.extent(0), leaves.ghosts),
+                          IndexSet(count));
+  plan.forward(queue, Kokkos::View<double const**, Kokkos::LayoutRight>(u.data(), u.extent(0), size),
+               Kokkos::View<double**, Kokkos::LayoutRight>(values.data(), count, size));
+  return values;
+}
+}  // namespace
 }  // namespace trowel::dg::detail
 
 namespace trowel::dg {
@@ -115,49 +166,37 @@ Span<Mark> mark_elements(Queue const& queue, Tree const& tree, Span<double const
 }
 
 void transfer(Queue const& queue, Tree const& from, Tree const& to, int degree, ConstState u, State result) {
+  detail::distributed::all_or_none(from.communicator(), "trowel::dg::transfer",
+                                   [&] { detail::check_transfer(from, to, degree, u, result); });
   int const dimension = from.dimension();
-  if (to.dimension() != dimension || degree < 1 || degree > Scheme::max_degree) {
-    throw InvalidArgument(
-        fmt::format("trowel::dg::transfer: got trees in {}D and {}D, and degree {}; need one dimension, and "
-                    "degree 1 to {}",
-                    dimension, to.dimension(), degree, Scheme::max_degree));
-  }
-  auto const check = [&](ConstState const& state, std::size_t elements) {
-    std::size_t const nodes = node_count(dimension, degree);
-    if (state.extent(0) == elements && state.extent(1) == nodes && state.extent(2) == u.extent(2)) return;
-    throw InvalidArgument(fmt::format("trowel::dg::transfer: '{}' is {} x {} x {}, need {} x {} x {}",
-                                      state.label(), state.extent(0), state.extent(1), state.extent(2),
-                                      elements, nodes, u.extent(2)));
-  };
-  check(u, from.element_count());
-  check(result, to.element_count());
-  if (detail::views_overlap(u, result)) {
-    throw InvalidArgument(
-        fmt::format("trowel::dg::transfer: '{}' and '{}' overlap", u.label(), result.label()));
-  }
-
-  auto const &old_keys = detail::TreeAccess::keys(from), &new_keys = detail::TreeAccess::keys(to);
+  detail::Leaves const &new_leaves = detail::TreeAccess::leaves(to),
+                       old_leaves =
+                           detail::with_arrivals(queue, detail::TreeAccess::leaves(from), new_leaves);
   auto const origins = allocate<int>(queue, "trowel::dg::origins", to.element_count());
   std::int64_t strangers = 0;
   detail::launch_reduce(queue, to.element_count(),
-                        detail::FindOriginsKernel{{dimension}, old_keys, new_keys, origins}, strangers);
+                        detail::FindOriginsKernel{old_leaves, new_leaves.keys, origins}, strangers);
+  strangers = detail::distributed::sum(from.communicator(), strangers);
   if (strangers > 0) {
     throw InvalidArgument(fmt::format(
         "trowel::dg::transfer: {} new elements are more than one level from the old ones", strangers));
   }
+  auto const arrived = detail::fetch_ghosts(queue, old_leaves, u);
   auto const forward = to_device(queue, "trowel::dg::to_children", detail::to_halves(degree).values());
   auto const reverse = to_device(queue, "trowel::dg::to_parent", detail::from_halves(degree).values());
   detail::launch_teams(queue, {to.element_count(), 64},
                        detail::TransferKernel{{dimension},
-                                              old_keys.data(),
-                                              new_keys.data(),
+                                              old_leaves.keys.data(),
+                                              new_leaves.keys.data(),
                                               origins.data(),
                                               forward.data(),
                                               reverse.data(),
                                               degree + 1,
                                               node_count(dimension - 1, degree),
                                               u.extent_int(2),
+                                              from.element_count(),
                                               u.data(),
+                                              arrived.data(),
                                               result.data()});
   queue.fence("trowel::dg::transfer");
 }

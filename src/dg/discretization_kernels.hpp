@@ -13,6 +13,35 @@ struct NodePositionsKernel {
   }
 };
 
+struct SmoothBlendingKernel {
+  static constexpr char const* label = "trowel::dg::smooth_blending";
+  Tree tree;
+  int known;  ///< Factors from this one on are left out: they have yet to arrive.
+  double const* alpha;
+  double* smoothed;
+
+  KOKKOS_FUNCTION void operator()(std::int64_t element) const {
+    double value = alpha[element];
+    tree.for_each_neighbor(static_cast<int>(element), [&](int other) {
+      if (other < known) value = math::max(value, alpha[other] / 2);
+    });
+    smoothed[element] = value;
+  }
+};
+
+/// Whether an element and the next ones are all the children of one cell.
+struct StartsFamily {
+  Leaves leaves;
+
+  KOKKOS_FUNCTION bool operator()(std::int64_t element) const {
+    MortonCurve const curve = leaves.curve;
+    CellKey const cell = leaves.keys(element);
+    int const last = curve.children() - 1;
+    return element + last < leaves.own_count && curve.which_child(cell) == 0 &&
+           leaves.keys(element + last) == curve.child(curve.parent(cell), last);
+  }
+};
+
 struct AdvanceKernel {
   static constexpr char const* label = "trowel::dg::advance";
   double weight;

@@ -25,9 +25,10 @@ struct LineHalves {
     for (int k = 0; k < N; ++k) line[k] = from[k * from_step];
     TROWEL_UNROLL
     for (int row = 0; row < 2 * N; ++row) {
-      double sum = matrix[row * N] * line[0];
+      // One product to a sum, or copies of this loop might differ in which they fuse.
+      double sum = 0;
       TROWEL_UNROLL
-      for (int k = 1; k < N; ++k) sum += matrix[row * N + k] * line[k];
+      for (int k = 0; k < N; ++k) sum += matrix[row * N + k] * line[k];
       to[row / N * to_upper_half + row % N * to_step] = sum;
     }
   }

@@ -1,7 +1,7 @@
 #include <dg/halves.hpp>
-#include <dg/overlap.hpp>
 #include <dg/project_kernel.hpp>
 #include <dg/prolong_kernel.hpp>
+#include <dg/view_checks.hpp>
 #include <trowel/core/memory.hpp>
 #include <trowel/dg/mortar_plan.hpp>
 #include <trowel/dg/tree.hpp>
@@ -75,7 +75,7 @@ template <class Input, class Output>
 void check_apart(char const* call, Input const& input, Output const& output) {
   if (!detail::views_overlap(input, output)) return;
   throw InvalidArgument(
-      fmt::format("trowel::dg::MortarPlan::{}: '{}' and '{}' overlap", call, input.label(), output.label()));
+      fmt::format("trowel::dg::{}: '{}' and '{}' overlap", call, input.label(), output.label()));
 }
 
 /// Launches the `Kernel` that is compiled for the matrix's size, trying each from `N` down.
@@ -83,14 +83,14 @@ template <template <int> class Kernel, int N = detail::max_nodes, class... Array
 void launch_for_size(Queue const& queue, basis::Matrix const& matrix, double const* on_device, int count,
                      detail::MortarShape const& shape, Arrays... arrays) {
   if constexpr (N > 0) {
-    if (matrix.columns() != N) {
+    if (matrix.cols() != N) {
       return launch_for_size<Kernel, (N > 2 ? N - 1 : 0)>(queue, matrix, on_device, count, shape, arrays...);
     }
   }
   detail::launch_teams(queue,
                        {detail::ceil_div<std::int64_t>(count, shape.batch * shape.rounds), detail::block_size,
                         1, shape.scratch_bytes()},
-                       Kernel<N>{arrays..., count, shape, {matrix.values(), on_device, matrix.columns()}});
+                       Kernel<N>{arrays..., count, shape, {matrix.values(), on_device, matrix.cols()}});
 }
 }  // namespace
 
@@ -111,7 +111,8 @@ MortarPlan::MortarPlan(Queue const& queue, int dimension, int degree, int elemen
 }
 
 MortarPlan::MortarPlan(Queue const& queue, Tree const& tree, int degree)
-    : MortarPlan(queue, tree.dimension(), degree, tree.element_count(), tree.mortars()) {}
+    : MortarPlan(queue, tree.dimension(), degree, tree.element_count() + tree.ghosts().extent_int(0),
+                 tree.mortars()) {}
 
 MortarValues MortarPlan::make_values(Queue const& queue, std::string const& label, int variables) const {
   if (variables < 0) {
@@ -126,10 +127,11 @@ void MortarPlan::check_state(char const* call, ConstState const& u) const {
   // Kernels count within an element, and within a mortar, in 32 bits.
   std::size_t const most_variables = std::numeric_limits<int>::max() / 2 / nodes;
   if (u.extent(0) != elements || u.extent(1) != nodes || u.extent(2) > most_variables) {
-    throw InvalidArgument(
-        fmt::format("trowel::dg::MortarPlan::{}: '{}' is {} x {} x {}, need {} x {} x at most {}", call,
-                    u.label(), u.extent(0), u.extent(1), u.extent(2), elements, nodes, most_variables));
+    throw InvalidArgument(fmt::format("trowel::dg::{}: '{}' is {} x {} x {}, need {} x {} x at most {}", call,
+                                      u.label(), u.extent(0), u.extent(1), u.extent(2), elements, nodes,
+                                      most_variables));
   }
+  detail::check_unpadded(call, u);
 }
 
 void MortarPlan::check_values(char const* call, ConstMortarValues const& values,
@@ -137,41 +139,48 @@ void MortarPlan::check_values(char const* call, ConstMortarValues const& values,
   std::size_t const faces = small_face_count(dimension_), nodes = node_count(dimension_ - 1, degree_);
   if (values.extent(0) != mortars_.extent(0) || values.extent(1) != faces || values.extent(2) != nodes ||
       values.extent(3) != variables) {
-    throw InvalidArgument(
-        fmt::format("trowel::dg::MortarPlan::{}: '{}' is {} x {} x {} x {}, need {} x {} x {} x {}", call,
-                    values.label(), values.extent(0), values.extent(1), values.extent(2), values.extent(3),
-                    mortars_.extent(0), faces, nodes, variables));
+    throw InvalidArgument(fmt::format("trowel::dg::{}: '{}' is {} x {} x {} x {}, need {} x {} x {} x {}",
+                                      call, values.label(), values.extent(0), values.extent(1),
+                                      values.extent(2), values.extent(3), mortars_.extent(0), faces, nodes,
+                                      variables));
   }
+  detail::check_unpadded(call, values);
 }
 
 void MortarPlan::prolong(Queue const& queue, ConstState u, MortarValues traces) const {
-  check_state("prolong", u);
-  check_values("prolong", traces, u.extent(2));
-  check_apart("prolong", u, traces);
+  check_state("MortarPlan::prolong", u);
+  check_values("MortarPlan::prolong", traces, u.extent(2));
+  check_apart("MortarPlan::prolong", u, traces);
+  launch_prolong(queue, {u.data()}, mortars_.data(), traces);
+}
+
+void MortarPlan::launch_prolong(Queue const& queue, detail::FaceStates const& states, Mortar const* mortars,
+                                MortarValues const& traces) const {
   if (traces.size() == 0) return;
   launch_for_size<detail::ProlongKernel>(queue, forward_, device_forward_.data(), traces.extent_int(0),
-                                         mortar_shape(dimension_, degree_ + 1, traces, true), u.data(),
-                                         traces.data(), mortars_.data());
+                                         mortar_shape(dimension_, degree_ + 1, traces, true), states,
+                                         traces.data(), mortars);
 }
 
 detail::MortarFluxArguments MortarPlan::flux_arguments(int dimension, int variables, Flux kind,
                                                        ConstState const& u, ConstMortarValues const& traces,
                                                        MortarValues const& fluxes) const {
-  check_state("flux", u);
+  check_state("MortarPlan::flux", u);
   if (dimension != dimension_ || u.extent_int(2) != variables) {
     throw InvalidArgument(fmt::format(
         "trowel::dg::MortarPlan::flux: got equations of {} variables in {}D for '{}' with {} in {}D",
         variables, dimension, u.label(), u.extent(2), dimension_));
   }
-  check_values("flux", traces, variables);
-  check_values("flux", fluxes, variables);
-  check_apart("flux", u, fluxes);
-  if (fluxes.data() != traces.data()) check_apart("flux", traces, fluxes);
-  return {kind, degree_ + 1, mortars_.extent_int(0), mortars_.data(), u.data(), traces.data(), fluxes.data()};
+  check_values("MortarPlan::flux", traces, variables);
+  check_values("MortarPlan::flux", fluxes, variables);
+  check_apart("MortarPlan::flux", u, fluxes);
+  if (fluxes.data() != traces.data()) check_apart("MortarPlan::flux", traces, fluxes);
+  return {kind,       degree_ + 1,   mortars_.extent_int(0), mortars_.data(),
+          {u.data()}, traces.data(), fluxes.data()};
 }
 
 void MortarPlan::project(Queue const& queue, ConstMortarValues small, FaceValues large) const {
-  check_values("project", small, small.extent(3));
+  check_values("MortarPlan::project", small, small.extent(3));
   if (large.extent(0) != small.extent(0) || large.extent(1) != small.extent(2) ||
       large.extent(2) != small.extent(3)) {
     throw InvalidArgument(
@@ -179,10 +188,15 @@ void MortarPlan::project(Queue const& queue, ConstMortarValues small, FaceValues
                     large.extent(0), large.extent(1), large.extent(2), small.extent(0), small.extent(2),
                     small.extent(3)));
   }
-  check_apart("project", small, large);
-  if (large.size() == 0) return;
-  launch_for_size<detail::ProjectKernel>(queue, reverse_, device_reverse_.data(), large.extent_int(0),
+  detail::check_unpadded("MortarPlan::project", large);
+  check_apart("MortarPlan::project", small, large);
+  launch_project(queue, small, large.data());
+}
+
+void MortarPlan::launch_project(Queue const& queue, ConstMortarValues const& small, double* large) const {
+  if (small.size() == 0) return;
+  launch_for_size<detail::ProjectKernel>(queue, reverse_, device_reverse_.data(), small.extent_int(0),
                                          mortar_shape(dimension_, degree_ + 1, small, false), small.data(),
-                                         large.data());
+                                         large);
 }
 }  // namespace trowel::dg

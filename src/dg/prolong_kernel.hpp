@@ -10,7 +10,7 @@ namespace trowel::dg::detail {
 template <int N>
 struct ProlongKernel {
   static constexpr char const* label = "trowel::dg::prolong_mortars";
-  double const* u;
+  FaceStates states;
   double* traces;
   Mortar const* mortars;
   int mortar_count;
@@ -19,15 +19,18 @@ struct ProlongKernel {
 
   KOKKOS_FORCEINLINE_FUNCTION int lines() const { return shape.dimension == 3 ? halves.nodes() : 1; }
 
+  KOKKOS_FORCEINLINE_FUNCTION FaceNodes large_nodes(int mortar) const {
+    return states.nodes(mortars[mortar].large, mortars[mortar].face, halves.nodes());
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION double const* large_node(int mortar, int i, int j) const {
     int const n = halves.nodes();
-    std::int64_t const node =
-        std::int64_t{mortars[mortar].large} * (n * n * lines()) + FaceNodes(mortars[mortar].face, n)(i, j);
-    return u + node * shape.variables;
+    return states.start(mortars[mortar].large, n, n * lines() * shape.variables) +
+           large_nodes(mortar)(i, j) * shape.variables;
   }
 
   KOKKOS_FORCEINLINE_FUNCTION int large_step(int mortar) const {
-    return FaceNodes(mortars[mortar].face, halves.nodes()).along_i * shape.variables;
+    return large_nodes(mortar).along_i * shape.variables;
   }
 
   /// No CPU foresees which lines the next faces lie in.

@@ -1,4 +1,5 @@
-#include <dg/overlap.hpp>
+#include <dg/discretization_kernels.hpp>
+#include <dg/view_checks.hpp>
 #include <trowel/basis/gauss.hpp>
 #include <trowel/basis/lagrange.hpp>
 #include <trowel/core/memory.hpp>
@@ -29,19 +30,6 @@ void check_flux(char const* role, Flux flux, unsigned fluxes) {
                                     role, valid));
 }
 
-struct SmoothBlendingKernel {
-  static constexpr char const* label = "trowel::dg::smooth_blending";
-  Tree tree;
-  Span<double const> alpha;
-  Span<double> smoothed;
-
-  KOKKOS_FUNCTION void operator()(std::int64_t element) const {
-    double value = alpha(element);
-    tree.for_each_neighbor(static_cast<int>(element),
-                           [&](int other) { value = math::max(value, alpha(other) / 2); });
-    smoothed(element) = value;
-  }
-};
 }  // namespace trowel::dg::detail
 
 namespace trowel::dg {
@@ -96,11 +84,12 @@ detail::LineOperators line_operators(Scheme const& scheme) {
 detail::NodeSlots slots_for(int n) { return {n, detail::on_gpu ? n | 1 : n}; }
 
 std::size_t workspace_bytes(detail::Crew const& crew) {
-  return crew.team_bytes() > detail::max_scratch_bytes ? crew.teams * crew.team_bytes() : 0;
+  return crew.team_bytes() > detail::max_scratch_bytes ? crew.teams * crew.workspace_step : 0;
 }
 
 /// For groups that each need `values` values in each lane.
-detail::Crew plan_crew(Queue const& queue, int elements, int lanes, int lines, int values) {
+detail::Crew plan_crew(Queue const& queue, std::int64_t first, int elements, int lanes, int lines,
+                       int values) {
   detail::Crew crew;
   crew.element_count = elements;
   crew.group_bytes = sizeof(double) * lanes * values;
@@ -111,17 +100,22 @@ detail::Crew plan_crew(Queue const& queue, int elements, int lanes, int lines, i
     crew.workers = lines;
     crew.groups = std::max(1, std::min(team_threads / lines, fitting));
   }
-  int const sets = detail::ceil_div(elements, crew.groups * lanes), threads = queue.space().concurrency();
+  // A CPU fetches ahead to the end of a page, so teams that shared one would take lines from each other.
+  constexpr std::size_t page = 4096;
+  crew.workspace_step = crew.team_bytes() + (detail::on_gpu ? 0 : page);
+  crew.shift = elements > 0 ? static_cast<int>(first % lanes) : 0;
+  crew.set_size = crew.groups * lanes;
+  int const sets = detail::ceil_div(crew.shift + elements, crew.set_size),
+            threads = queue.space().concurrency();
   // Each team needs its own part of the workspace, so they are few enough to keep it small beside the state.
   int const most_teams = !detail::on_gpu ? threads : fitting > 0 ? sets : std::min(sets / 2, threads / 256);
-  crew.rounds = std::max(1, detail::ceil_div(sets, std::max(1, most_teams)));
-  crew.teams = detail::ceil_div(sets, crew.rounds);
+  crew.deal(sets, most_teams);
   return crew;
 }
 }  // namespace
 
-VolumePlan::VolumePlan(Queue const& queue, Scheme const& scheme, int element_count,
-                       std::shared_ptr<detail::EquationKernels const> kernels)
+VolumePlan::VolumePlan(Queue const& queue, Scheme const& scheme, std::int64_t first_element,
+                       int element_count, std::shared_ptr<detail::EquationKernels const> kernels)
     : scheme_(scheme), kernels_(std::move(kernels)) {
   auto const traits = kernels_->traits();
   check_scheme(scheme, traits.fluxes);
@@ -133,11 +127,14 @@ VolumePlan::VolumePlan(Queue const& queue, Scheme const& scheme, int element_cou
 
   auto const slots = slots_for(scheme.degree + 1);
   int const lines = slots.lines(traits.dimension), count = slots.count(traits.dimension);
-  element_crew_ = plan_crew(queue, element_count, traits.lanes, lines, count * traits.record_size);
-  indicator_crew_ = plan_crew(queue, element_count, traits.lanes, lines, count + 3 * lines);
+  element_crew_ =
+      plan_crew(queue, first_element, element_count, traits.lanes, lines, count * traits.record_size);
+  indicator_crew_ = plan_crew(queue, first_element, element_count, traits.lanes, lines, count + 3 * lines);
   workspace_ = allocate<char>(queue, "trowel::dg::workspace",
                               std::max(workspace_bytes(element_crew_), workspace_bytes(indicator_crew_)));
+  if (!detail::on_gpu) claims_ = allocate<detail::Claims>(queue, "trowel::dg::claims", element_crew_.teams);
   for (detail::Crew* crew : {&element_crew_, &indicator_crew_}) {
+    crew->claims = claims_.data();
     if (workspace_bytes(*crew) > 0) crew->workspace = workspace_.data();
   }
 }
@@ -152,6 +149,7 @@ void VolumePlan::check_state(char const* call, ConstState const& u) const {
                                       u.label(), u.extent(0), u.extent(1), u.extent(2), elements, nodes,
                                       traits.variables));
   }
+  detail::check_unpadded(call, u);
 }
 
 void VolumePlan::check_factors(char const* call, Span<double const> const& alpha) const {
@@ -167,8 +165,8 @@ detail::ElementArguments VolumePlan::arguments(double const* u, double const* al
 }
 
 void VolumePlan::blending(Queue const& queue, ConstState u, Span<double> alpha) {
-  check_state("blending", u);
-  check_factors("blending", alpha);
+  check_state("VolumePlan::blending", u);
+  check_factors("VolumePlan::blending", alpha);
   int const n = scheme_.degree + 1;
   double const threshold = 0.5 * std::pow(10, -1.8 * std::pow(n, 0.25));
   kernels_->indicator(
@@ -177,24 +175,25 @@ void VolumePlan::blending(Queue const& queue, ConstState u, Span<double> alpha) 
 }
 
 void VolumePlan::integrate(Queue const& queue, ConstState u, Span<double const> alpha, State r) {
-  check_state("integrate", u);
-  check_state("integrate", r);
+  check_state("VolumePlan::integrate", u);
+  check_state("VolumePlan::integrate", r);
   if (r.data() != u.data() && detail::views_overlap(u, r)) {
-    throw InvalidArgument(
-        fmt::format("trowel::dg::integrate: '{}' and '{}' overlap in part", u.label(), r.label()));
+    throw InvalidArgument(fmt::format("trowel::dg::VolumePlan::integrate: '{}' and '{}' overlap in part",
+                                      u.label(), r.label()));
   }
-  if (scheme_.volume_integral == VolumeIntegral::shock_capturing) check_factors("integrate", alpha);
+  if (scheme_.volume_integral == VolumeIntegral::shock_capturing)
+    check_factors("VolumePlan::integrate", alpha);
   kernels_->elements(queue, element_crew_, arguments(u.data(), alpha.data(), r.data()));
 }
 
 void smooth_blending(Queue const& queue, Tree const& tree, Span<double const> alpha, Span<double> smoothed) {
-  std::size_t const elements = tree.element_count();
-  if (alpha.extent(0) != elements || smoothed.extent(0) != elements ||
-      detail::views_overlap(alpha, smoothed)) {
+  int const elements = tree.element_count(), known = elements + tree.ghosts().extent_int(0);
+  if (alpha.extent(0) != static_cast<std::size_t>(known) ||
+      smoothed.extent(0) != static_cast<std::size_t>(elements) || detail::views_overlap(alpha, smoothed)) {
     throw InvalidArgument(fmt::format(
-        "trowel::dg::smooth_blending: got '{}' of {} and '{}' of {}, need two distinct arrays of {}",
-        alpha.label(), alpha.extent(0), smoothed.label(), smoothed.extent(0), elements));
+        "trowel::dg::smooth_blending: got '{}' of {} and '{}' of {}, need two distinct arrays of {} and {}",
+        alpha.label(), alpha.extent(0), smoothed.label(), smoothed.extent(0), known, elements));
   }
-  detail::launch(queue, tree.element_count(), detail::SmoothBlendingKernel{tree, alpha, smoothed});
+  detail::launch(queue, elements, detail::SmoothBlendingKernel{tree, known, alpha.data(), smoothed.data()});
 }
 }  // namespace trowel::dg

@@ -15,7 +15,7 @@ inline State state_from(Queue const& queue, std::vector<double> const& values, i
 }
 
 /// Into an array that starts as NaN.
-inline std::vector<double> rhs_of(Queue const& queue, BasicDiscretization& method, State const& u,
+inline std::vector<double> rhs_of(Queue const& queue, DiscretizationBase& method, State const& u,
                                   double time = 0) {
   State const du = state_from(queue, std::vector<double>(u.size(), NAN), u.extent_int(1), u.extent_int(2));
   method.rhs(queue, time, u, du);

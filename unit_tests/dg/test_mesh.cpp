@@ -218,6 +218,25 @@ TEST(Prolong, a_polynomial_meets_itself_on_the_small_elements) {
   }
 }
 
+TEST(Prolong, a_cubic_trace_reaches_all_64_small_nodes_on_every_run) {
+  Queue const queue;
+  double const nodes[] = {-1, -std::sqrt(0.2), std::sqrt(0.2), 1};
+  auto const trace = [](double y, double z) { return y * y * y * z + y * z * z; };
+  // Element 0 is the cube [-1, 1]^3, and the others lie beyond its upper face along x.
+  std::vector<double> u(5 * 64), expected(64);
+  for (int node = 0; node < 64; ++node) {
+    u[node] = nodes[node % 4] * trace(nodes[node / 4 % 4], nodes[node / 16]);
+    int const upper_y = node / 16 % 2, upper_z = node / 32;
+    expected[node] = trace((nodes[node % 4] - 1) / 2 + upper_y, (nodes[node / 4 % 4] - 1) / 2 + upper_z);
+  }
+  std::vector<Mortar> const mortars(1, Mortar{0, 1, {1, 2, 3, 4}});
+  MortarPlan const plan(queue, 3, 3, 5, to_device(queue, "mortars", mortars));
+  std::vector<double> const first = prolonged(queue, plan, u, 5, 1);
+  ASSERT_EQ(first.size(), expected.size());
+  for (int node = 0; node < 64; ++node) EXPECT_NEAR(first[node], expected[node], 1e-14) << node;
+  for (int run = 0; run < 100; ++run) ASSERT_EQ(prolonged(queue, plan, u, 5, 1), first) << "run " << run;
+}
+
 TEST(Prolong, a_warm_call_is_one_launch) {
   Queue const queue = Queue::independent();
   Tree const tree = Tree(queue, {3}, 1).refined(queue, {{}, {0.5, 0.5, 0.5}});

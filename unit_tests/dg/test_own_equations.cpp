@@ -1,5 +1,5 @@
 // Equations and fluxes that the library does not know.
-#include <dg/fixtures.hpp>
+#include <dg/rank_fixtures.hpp>
 
 namespace trowel::dg::fixtures {
 template <int Dimension>
@@ -39,6 +39,13 @@ TEST(OwnEquations, nine_variables_agree_with_the_reference) {
   expect_reference_rhs(NineVariables<1>{}, plain::Chain<1, 9>{}, 4);
   expect_reference_rhs(NineVariables<2>{}, plain::Chain<2, 9>{}, 4);
   expect_reference_rhs(NineVariables<3>{}, plain::Chain<3, 9>{}, 4);
+}
+
+TEST(OnRanks, own_equations_have_the_bits_of_one_rank) {
+  Scheme const scheme{2, Flux::hll, VolumeIntegral::shock_capturing};
+  expect_bits_of_one_rank(NineVariables<2>{}, scheme, 3);
+  expect_bits_of_one_rank(NineVariables<3>{}, scheme, 2);
+  expect_bits_of_one_rank(OwnGas{}, {3, Flux::own, VolumeIntegral::shock_capturing, Flux::own_symmetric}, 5);
 }
 
 TEST(OwnEquations, a_gas_gains_fluxes_and_keeps_the_compiled_ones) {

@@ -169,6 +169,44 @@ TEST(Rhs, bad_input_is_refused) {
   EXPECT_EQ(rhs_of(queue, method, u), std::vector<double>(64));
 }
 
+TEST(Rhs, padded_arrays_are_refused) {
+  Queue const queue;
+  Tree const tree = Tree(queue, {3}, 1).refined(queue, {{}, {0.5, 0.5, 0.5}});
+  Discretization method(queue, tree, Euler<3>{}, {6});
+  MortarPlan const plan(queue, tree, 6);
+  auto const padded = Kokkos::view_alloc("padded", Kokkos::AllowPadding);
+  State const u(padded, 15, 343, 5), dense = method.make_state(queue, "dense");
+  MortarValues const traces(padded, 6, 4, 49, 5), dense_traces = plan.make_values(queue, "dense", 5);
+  auto const expect_refused = [](std::function<void()> const& call) {
+    test::expect_refusal(call, {"'padded'", "no padding"});
+  };
+  expect_refused([&] { method.rhs(queue, 0, dense, u); });
+  expect_refused([&] { plan.prolong(queue, u, dense_traces); });
+  expect_refused([&] { plan.prolong(queue, dense, traces); });
+  expect_refused([&] { plan.project(queue, dense_traces, FaceValues(padded, 6, 49, 5)); });
+  expect_refused([&] { transfer(queue, tree, tree, 6, dense, u); });
+  expect_refused([&] { write_checkpoint(queue, "unused", {tree, u}); });
+}
+
+TEST(Rhs, teams_that_help_each_other_take_each_element_once) {
+  Queue const queue;
+  // The first elements alone are rough, so the first team has the most to do.
+  auto values = random_values(1 << 13, 4, 3);
+  for (std::size_t i = values.size() / 3; i < values.size(); ++i) values[i] = i % 3 + 1 + 1e-5 * i;
+  plain::Solver const solver(plain::Tree(1, {}, 1, {true}, 13).mesh(), plain::Euler<1>{},
+                             method_of(shock_capturing));
+  auto const alpha = solver.blending(values);
+  std::vector<double> expected;
+  solver.volume_integral(values, alpha, expected);
+  VolumePlan plan(queue, Euler<1>{}, shock_capturing, 1 << 13);
+  for (int repeat = 0; repeat < 10; ++repeat) {
+    // In place, so a second visit shows as well as none.
+    State const u = state_from(queue, values, 4, 3);
+    plan.integrate(queue, u, to_device(queue, "alpha", alpha), u);
+    ASSERT_LE(reference::relative_error(to_host(queue, u), expected), 1e-13);
+  }
+}
+
 TEST(VolumePlan, integrates_with_the_callers_blending_factors) {
   Queue const queue;
   plain::Solver const solver(plain::Tree(3, {}, 1, {}, 1).mesh(), plain::Euler<3>{},
@@ -191,6 +229,7 @@ TEST(VolumePlan, blending_factors_have_known_values) {
   VolumePlan(queue, Advection<1>{}, {}, 3)
       .blending(queue, state_from(queue, {1, 1, 1, 1.2, 0, 0, 0, 0, 0, 0, 1, 1}, 4, 1), alpha);
   EXPECT_LE(reference::relative_error(to_host(queue, alpha), {0.3692652929, 0, 0.5}), 1e-9);
+  EXPECT_EQ(to_host(queue, alpha)[1], 0);
 
   auto const raw = to_device(queue, "raw", std::vector{0.5, 0.0, 0.0, 0.0}),
              smoothed = allocate<double>(queue, "smoothed", 4);
@@ -214,6 +253,18 @@ TEST(MortarPlan, the_flux_of_a_uniform_gas_is_its_physical_flux) {
   EXPECT_LE(reference::relative_error(to_host(queue, fluxes), expected), 1e-14);
   test::expect_refusal([&] { plan.flux(queue, Euler<3>{}, Flux::llf, u, traces, fluxes); },
                        {"5 variables in 3D"});
+}
+
+TEST(MortarPlan, a_trace_without_a_logarithm_gives_no_flux) {
+  Queue const queue;
+  MortarPlan const plan(queue, 2, 1, 3, to_device(queue, "mortars", std::vector<Mortar>{{0, 1, {1, 2}}}));
+  std::vector<double> values;
+  for (int node = 0; node < 12; ++node) values.insert(values.end(), {1, 1, 0, node < 4 ? -1.0 : 3.0});
+  State const u = state_from(queue, values, 4, 4);
+  auto const traces = plan.make_values(queue, "traces", 4);
+  plan.prolong(queue, u, traces);
+  plan.flux(queue, Euler<2>{}, Flux::ranocha, u, traces, traces);
+  EXPECT_TRUE(std::isnan(to_host(queue, traces).back()));
 }
 
 TEST(MortarPlan, projection_undoes_prolongation) {

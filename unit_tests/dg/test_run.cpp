@@ -1,5 +1,6 @@
 // What a run adds to the right-hand side: adaptation, integrals and checkpoints.
 #include <dg/fixtures.hpp>
+#include <dg/peak_memory.hpp>
 
 #include <filesystem>
 #include <fstream>
@@ -15,7 +16,7 @@ Span<Mark> random_marks(Queue const& queue, int elements, reference::Random& ran
 }
 
 /// Of the given degree in each coordinate.
-State polynomial(Queue const& queue, BasicDiscretization const& method) {
+State polynomial(Queue const& queue, DiscretizationBase const& method) {
   int const degree = method.scheme().degree;
   std::vector<double> values;
   for (auto const [x, y, z] : to_host(queue, method.node_positions(queue))) {
@@ -110,6 +111,85 @@ TEST(Adaptation, marks_follow_thresholds_and_levels) {
   test::expect_refusal([&] { Tree::from_levels(queue, {2}, {1, 1, 1}); }, {"does not end"});
 }
 
+TEST(Adaptation, a_run_needs_less_than_five_copies_of_the_state) {
+  Queue const queue;
+  for (int degree : {1, 3, 7}) {
+    int const level = degree == 7 ? 2 : 3, nodes = node_count(3, degree);
+    std::size_t values = 0;
+    auto const run = [&] {
+      Discretization method(queue, Tree(queue, {3}, level).refined(queue, {{}, {0.25, 0.5, 0.5}}), Euler<3>{},
+                            {degree, Flux::llf, VolumeIntegral::shock_capturing, Flux::ranocha});
+      State u = state_from(queue, random_values(method.tree().element_count(), nodes, 5), nodes, 5);
+      for (int pass = 0; pass < 3; ++pass) {
+        std::vector<Mark> marks(u.extent(0), Mark::keep);
+        marks[marks.size() - 9] = Mark::refine;
+        method.adapt(queue, to_device(queue, "marks", marks), u);
+        values = u.size();
+      }
+    };
+    // A CPU's workspace grows with its threads and not with the mesh, but would outweigh one this small.
+    double const peak = peak_bytes(run, detail::on_gpu ? "" : "trowel::dg::workspace");
+    double const copies = peak / (sizeof(double) * values);
+    EXPECT_TRUE(2 < copies && copies < 5) << "degree " << degree << ": " << copies;
+  }
+}
+
+TEST(Integrals, are_summed_without_rounding) {
+  Queue const queue;
+  // Each element's integral is its value.
+  Discretization method(queue, Tree(queue, {1, {}, 8}, 3), Advection<1>{}, {1});
+  auto const integral = [&](std::vector<double> const& by_element) {
+    std::vector<double> values;
+    for (double value : by_element) values.insert(values.end(), 2, value);
+    return method.integrals(queue, state_from(queue, values, 2, 1)).conserved[0];
+  };
+  EXPECT_EQ(integral({1e300, 3, -1e300, -0.25, 1e-300, 1e30, -1e-300, -1e30}), 2.75);
+  EXPECT_EQ(integral({1, -0x1p-1070, -1, 0, 0, -0x1p-1060, 0, 0}), -0x1p-1070 - 0x1p-1060);
+  EXPECT_EQ(integral({0x1p1022, 0x1p1022, 0x1p1022, 0x1p1022, -0x1p1022, 0, 0, 0}), 0x3p1022);
+  EXPECT_EQ(integral({1, -INFINITY, 0, 0, 0, 0, 0, 0}), -INFINITY);
+  EXPECT_TRUE(std::isnan(integral({1, NAN, 0, 0, 0, 0, 0, 0})));
+}
+
+TEST(Checkpoint, version_1_is_still_read) {
+  // The header, the note "ab", the level of the one element, its two values, and the checksum.
+  std::vector<std::uint64_t> words{0x47446c65776f7254,
+                                   1,
+                                   0x100000001,
+                                   0,
+                                   0,
+                                   0,
+                                   0,
+                                   0x3ff0000000000000,
+                                   0x3fe0000000000000,
+                                   7,
+                                   2,
+                                   1,
+                                   2,
+                                   1,
+                                   0x6261,
+                                   0,
+                                   0x4000000000000000,
+                                   0x4008000000000000,
+                                   0};
+  for (std::size_t i = 0; i + 1 < words.size(); ++i) {
+    words.back() = (words.back() ^ words[i]) * 0x9e3779b97f4a7c15;
+    words.back() ^= words.back() >> 32;
+  }
+  std::string content(reinterpret_cast<char const*>(words.data()), 8 * words.size());
+  content.erase(121, 7).erase(114, 6);
+
+  Queue const queue;
+  std::string const path = testing::TempDir() + "trowel_dg_" + std::to_string(std::random_device()());
+  std::ofstream(path, std::ios::binary) << content;
+  Checkpoint const back = read_checkpoint(queue, path);
+  EXPECT_EQ(to_host(queue, back.u), (std::vector<double>{2, 3}));
+  EXPECT_TRUE(back.time == 0.5 && back.steps == 7 && back.note == "ab" && back.tree.dimension() == 1);
+  content[120] ^= 1;
+  std::ofstream(path, std::ios::binary) << content;
+  test::expect_refusal<ParseError>([&] { read_checkpoint(queue, path); }, {"checksum"});
+  std::filesystem::remove(path);
+}
+
 TEST(Checkpoint, comes_back_to_the_bit_and_any_damage_is_noticed) {
   Queue const queue;
   std::string const path = testing::TempDir() + "trowel_dg_" + std::to_string(std::random_device()());
@@ -134,7 +214,7 @@ TEST(Checkpoint, comes_back_to_the_bit_and_any_damage_is_noticed) {
   for (std::size_t place = 0; place < whole.size(); ++place) {
     std::string changed = whole;
     changed[place] ^= 0x10;
-    expect_refused(changed, place == 8 ? "version 17" : "");
+    expect_refused(changed, place == 8 ? "version 18" : "");
     expect_refused(whole.substr(0, place), "cut short");
   }
   std::filesystem::remove(path);

@@ -17,7 +17,7 @@ Span<Mark> mark_elements(Queue const& queue, Tree const& tree, Span<double const
 
 /// Carries a state from `from` to `to`, which `from.adapted` or `from.refined` gave. Children interpolate
 /// their parent, and a parent is the L2 projection of its children, so each variable keeps its integral.
-/// Waits for `queue`.
+/// Waits for `queue`. Across ranks it is collective, and moves the values to their new owners.
 ///
 /// \param[in]  u       (elements of `from`, (degree + 1)^dimension, variables)
 /// \param[out] result  the same for `to`; must not overlap `u`

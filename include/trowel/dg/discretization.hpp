@@ -1,21 +1,21 @@
 #pragma once
 #include <trowel/core/memory.hpp>
-#include <trowel/dg/basic_discretization.hpp>
 #include <trowel/dg/detail/functor_kernels.hpp>
+#include <trowel/dg/discretization_base.hpp>
 
 namespace trowel::dg {
-/// The discontinuous Galerkin spectral element method for `Equations` on a tree. BasicDiscretization has the
+/// The discontinuous Galerkin spectral element method for `Equations` on a tree. DiscretizationBase has the
 /// right-hand side, time steps and adaptation; this adds the calls that take a functor.
 ///
 /// Each functor is copied, is called in kernels, and returns `Values<Equations::variables>`.
 template <class Equations>
-class Discretization : public BasicDiscretization {
+class Discretization : public DiscretizationBase {
  public:
   /// Allocates all scratch, and waits for `queue`.
   /// \throws InvalidArgument if the dimensions differ, or `scheme` is out of range or names a flux that
   /// `equations` do not have.
   Discretization(Queue const& queue, Tree const& tree, Equations const& equations, Scheme const& scheme)
-      : BasicDiscretization(queue, tree, scheme, detail::make_kernels(equations)) {}
+      : DiscretizationBase(queue, tree, scheme, detail::make_kernels(equations)) {}
 
   /// Adds `source(u, x, time)` to the right-hand side, in place of any earlier source.
   template <class Source>
@@ -56,7 +56,7 @@ class Discretization : public BasicDiscretization {
   /// and waits for `queue`.
   template <class Formula>
   ErrorNorms errors(Queue const& queue, double time, ConstState u, Formula const& formula) const {
-    check_state("errors", u);
+    check_state("Discretization::errors", u);
     auto const parts = allocate<double>(queue, "trowel::dg::errors", 2 * u.extent(0) * u.extent(2));
     detail::launch(
         queue, tree().element_count(),

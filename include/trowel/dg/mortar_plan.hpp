@@ -16,6 +16,7 @@ class MortarPlan {
   /// \throws InvalidArgument if `degree` is outside [1, max_degree], if a mortar names an element outside
   /// [0, `element_count`) or twice, or a face that does not exist, or if there are mortars in 1D.
   MortarPlan(Queue const& queue, int dimension, int degree, int element_count, Span<Mortar const> mortars);
+  /// Its elements are those of `tree`, followed by the ghosts.
   MortarPlan(Queue const& queue, Tree const& tree, int degree);
 
   int dimension() const { return dimension_; }
@@ -55,6 +56,13 @@ class MortarPlan {
   void project(Queue const& queue, ConstMortarValues small, FaceValues large) const;
 
  private:
+  friend class DiscretizationBase;
+
+  // These check nothing, and serve as many mortars as the arrays have.
+  void launch_prolong(Queue const& queue, detail::FaceStates const& states, Mortar const* mortars,
+                      MortarValues const& traces) const;
+  void launch_project(Queue const& queue, ConstMortarValues const& small, double* large) const;
+
   detail::MortarFluxArguments flux_arguments(int dimension, int variables, Flux kind, ConstState const& u,
                                              ConstMortarValues const& traces,
                                              MortarValues const& fluxes) const;

@@ -48,5 +48,8 @@ struct Scheme {
   Flux volume_flux = Flux::central;  ///< central or symmetric; not read by the weak form
   Flux subcell_flux = Flux::llf;     ///< read by shock capturing only
   Indicator indicator = {};
+  /// Whether an element or a mortar with a node that is not physical is drawn towards its mean until it has
+  /// none: after each stage, prolongation and adaptation. Nothing else changes, and the integrals are kept.
+  bool keep_physical = false;
 };
 }  // namespace trowel::dg

@@ -13,7 +13,7 @@ class VolumePlan {
   /// \throws InvalidArgument if `scheme` is out of range, or names a flux that `equations` do not have.
   template <class Equations>
   VolumePlan(Queue const& queue, Equations const& equations, Scheme const& scheme, int element_count)
-      : VolumePlan(queue, scheme, element_count, detail::make_kernels(equations)) {}
+      : VolumePlan(queue, scheme, 0, element_count, detail::make_kernels(equations)) {}
   VolumePlan(VolumePlan&&) = default;
   VolumePlan& operator=(VolumePlan&&) = default;
 
@@ -30,8 +30,8 @@ class VolumePlan {
   void integrate(Queue const& queue, ConstState u, Span<double const> alpha, State r);
 
  private:
-  friend class BasicDiscretization;
-  VolumePlan(Queue const& queue, Scheme const& scheme, int element_count,
+  friend class DiscretizationBase;
+  VolumePlan(Queue const& queue, Scheme const& scheme, std::int64_t first_element, int element_count,
              std::shared_ptr<detail::EquationKernels const> kernels);
 
   void check_state(char const* call, ConstState const& u) const;
@@ -43,10 +43,11 @@ class VolumePlan {
   Span<detail::LineOperators const> operators_;
   detail::Crew element_crew_, indicator_crew_;
   Span<char> workspace_;
+  Span<detail::Claims> claims_;
 };
 
 /// Sets `smoothed` to the larger of each element's `alpha` and half of any face neighbour's, across
-/// interfaces and mortars. Enqueues one kernel. \throws InvalidArgument unless both have a value for each
-/// element and are distinct arrays.
+/// interfaces and mortars. Enqueues one kernel. In `alpha` the tree's ghosts follow its elements.
+/// \throws InvalidArgument unless both have these values and are distinct arrays.
 void smooth_blending(Queue const& queue, Tree const& tree, Span<double const> alpha, Span<double> smoothed);
 }  // namespace trowel::dg

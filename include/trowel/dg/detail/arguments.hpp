@@ -1,6 +1,7 @@
 // What the compiled classes hand to the kernels that depend on the equations.
 #pragma once
 #include <trowel/dg/detail/crew.hpp>
+#include <trowel/dg/detail/face_nodes.hpp>
 #include <trowel/dg/scheme.hpp>
 #include <trowel/dg/tree.hpp>
 
@@ -67,8 +68,17 @@ struct MortarFluxArguments {
   Flux flux;
   int n, mortar_count;
   Mortar const* mortars;
-  double const *u, *traces;
+  FaceStates states;
+  double const* traces;
   double* fluxes;
+};
+
+/// A block is `pieces` elements or faces of one size that follow each other in `values`.
+struct LimiterArguments {
+  LineOperators const* operators;
+  int n, piece_nodes, pieces, block_count;
+  double* values;
+  int const* first_pieces = nullptr;  ///< of each block; null if the blocks follow each other too
 };
 
 /// The nodes of a tree's elements.

@@ -92,12 +92,19 @@ struct ElementTask {
     }
   }
 
+  /// A lane that does not blend keeps its bits, whatever the others hold.
+  KOKKOS_FORCEINLINE_FUNCTION static void add_unless_zero(Conserved& sum, T factor, Conserved const& term) {
+    TROWEL_UNROLL
+    for (int v = 0; v < variables; ++v)
+      sum[v] = lanes == 1 || factor != 0.0 ? sum[v] + factor * term[v] : sum[v];
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void add_subcells(Line const& line, int axis, T alpha) const {
     for (int i = 0; i + 1 < in.slots.n; ++i) {
       Conserved const flux =
           two_point_flux(physics, in.scheme.subcell_flux, line[i].node, line[i + 1].node, axis);
-      add_scaled(line[i].sum, alpha * in.operators->inverse_weights[i], flux);
-      add_scaled(line[i + 1].sum, alpha * -in.operators->inverse_weights[i + 1], flux);
+      add_unless_zero(line[i].sum, alpha * in.operators->inverse_weights[i], flux);
+      add_unless_zero(line[i + 1].sum, alpha * -in.operators->inverse_weights[i + 1], flux);
     }
   }
 
@@ -171,11 +178,20 @@ struct ElementTask {
         }
       }
     }
-    if (worker.first_element + 2 * lanes > worker.element_count) return;
+    if (worker.repeats() || worker.next_element < 0 || worker.next_element + lanes > worker.element_count)
+      return;
     int const piece = lanes * n * variables / dimension;
-    std::int64_t const start = worker.first_element * element_size() + (axis * lines() + line) * piece;
-    prefetch_values(in.result + start, piece);
-    prefetch_values(in.u + start + lanes * element_size(), piece);
+    int const start = (axis * lines() + line) * piece;
+    prefetch_values(in.result + worker.first_element * element_size() + start, piece);
+    prefetch_values(in.u + worker.next_element * element_size() + start, piece);
+  }
+
+  /// Lanes that repeat an element store too, so they take the sums of its true lane.
+  KOKKOS_FORCEINLINE_FUNCTION void align_repeats(Worker<T> const& worker) const {
+    for (int k = 0, end = static_cast<int>(element_size()); k < end; ++k) {
+      T& sum = Line{worker.memory, 1}[k / variables].sum[k % variables];
+      sum = from_lanes<T>([&](int l) { return lane(sum, worker.true_lane(l)); });
+    }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION void store_result(Worker<T> const& worker) const {
@@ -217,6 +233,9 @@ struct ElementTask {
       for (int side = 0; side < 2; ++side) add_face(worker, 2 * axis + side);
     }
     synchronize(worker.team);
+    if constexpr (lanes > 1) {
+      if (worker.repeats()) align_repeats(worker);
+    }
     if (worker.stores()) store_result(worker);
   }
 };

@@ -3,6 +3,7 @@
 #pragma once
 #include <trowel/dg/detail/element_task.hpp>
 #include <trowel/dg/detail/indicator_task.hpp>
+#include <trowel/dg/detail/limiter_kernel.hpp>
 #include <trowel/dg/detail/mortar_flux_kernel.hpp>
 
 #include <memory>
@@ -22,6 +23,7 @@ class EquationKernels {
   virtual void elements(Queue const& queue, Crew const& crew, ElementArguments const& in) const = 0;
   virtual void indicator(Queue const& queue, Crew const& crew, IndicatorArguments const& in) const = 0;
   virtual void mortar_flux(Queue const& queue, MortarFluxArguments const& in) const = 0;
+  virtual void keep_physical(Queue const& queue, LimiterArguments const& in) const = 0;
   /// For each element, the sum over the axes of its fastest wave, over its edge.
   virtual void crossing_rates(Queue const& queue, Grid const& grid, double const* u,
                               FaultRecorder const& record_fault, double* rates) const = 0;
@@ -95,6 +97,9 @@ class KernelsFor final : public EquationKernels {
   }
   void mortar_flux(Queue const& queue, MortarFluxArguments const& in) const override {
     launch_mortar_flux(queue, physics_.equations, in);
+  }
+  void keep_physical(Queue const& queue, LimiterArguments const& in) const override {
+    launch(queue, in.block_count, LimiterKernel<E>{physics_.equations, in});
   }
   void crossing_rates(Queue const& queue, Grid const& grid, double const* u,
                       FaultRecorder const& record_fault, double* rates) const override {

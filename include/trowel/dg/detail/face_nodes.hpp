@@ -1,6 +1,8 @@
 #pragma once
 #include <trowel/dg/faces.hpp>
 
+#include <climits>
+
 namespace trowel::dg::detail {
 /// Where a face's nodes lie in an element with n nodes to a direction: node (i, j) of the face is the
 /// element's node `first + i * along_i + j * along_j`.
@@ -18,5 +20,24 @@ struct FaceNodes {
   }
 
   KOKKOS_FUNCTION constexpr int operator()(int i, int j) const { return first + i * along_i + j * along_j; }
+};
+
+/// Where the mortars find the states on a face. A number below `own_count` is an element of `u`; the others
+/// count through `received`, which holds single faces of other ranks' elements.
+struct FaceStates {
+  double const* u;
+  double const* received = nullptr;
+  int own_count = INT_MAX;
+
+  /// `face_size` is the number of values on a face.
+  KOKKOS_FORCEINLINE_FUNCTION double const* start(int number, int n, int face_size) const {
+    return number < own_count ? u + std::int64_t{number} * (n * face_size)
+                              : received + std::int64_t{number - own_count} * face_size;
+  }
+
+  /// A single face is laid out as an element's lowest layer of nodes.
+  KOKKOS_FORCEINLINE_FUNCTION FaceNodes nodes(int number, int face, int n) const {
+    return {number < own_count ? face : 4, n};
+  }
 };
 }  // namespace trowel::dg::detail

@@ -92,6 +92,7 @@ struct IndicatorTask {
     }
     TROWEL_KEEP_ROLLED
     for (int l = 0; l < lane_count<T>; ++l) {
+      if (worker.true_lane(l) != l) continue;
       in.alpha[worker.element(l)] = alpha(lane(highest, l), lane(next, l), lane(rest, l));
     }
   }

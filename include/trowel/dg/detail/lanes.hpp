@@ -7,6 +7,7 @@
 #include <trowel/core/detail/vector_hints.hpp>
 #include <trowel/dg/equations.hpp>
 
+#include <cmath>
 #include <cstdint>
 #include <utility>
 
@@ -28,8 +29,8 @@ using Lanes = double __attribute__((vector_size(TROWEL_VECTOR_BYTES)));
 
 KOKKOS_FORCEINLINE_FUNCTION double lane(Lanes x, int which) { return x[which]; }
 
-/// For positive, normal x. With x = 2^e m and m within a factor sqrt(2) of 1, it is e ln 2 + 2 atanh(s),
-/// where s = (m - 1) / (m + 1) is small enough for ten terms of the series.
+/// For normal x, and NaN unless it is positive. With x = 2^e m and m within a factor sqrt(2) of 1, it is
+/// e ln 2 + 2 atanh(s), where s = (m - 1) / (m + 1) is small enough for ten terms of the series.
 KOKKOS_FORCEINLINE_FUNCTION Lanes lane_log(Lanes x) {
   using Bits = std::uint64_t __attribute__((vector_size(TROWEL_VECTOR_BYTES)));
   constexpr std::uint64_t one = 0x3ff0000000000000, root_of_half = 0x3fe6a09e667f3bcd;
@@ -40,7 +41,8 @@ KOKKOS_FORCEINLINE_FUNCTION Lanes lane_log(Lanes x) {
   Lanes const s = (m - 1) / (m + 1), z = s * s, zz = z * z;
   Lanes const even = 2.0 + zz * (2.0 / 5 + zz * (2.0 / 9 + zz * (2.0 / 13 + zz * (2.0 / 17))));
   Lanes const odd = 2.0 / 3 + zz * (2.0 / 7 + zz * (2.0 / 11 + zz * (2.0 / 15 + zz * (2.0 / 19))));
-  return e * 0.6931471805599453 + s * (even + z * odd);
+  Lanes const logarithm = e * 0.6931471805599453 + s * (even + z * odd);
+  return x > 0.0 ? logarithm : NAN - Lanes{};
 }
 #endif
 

@@ -22,12 +22,13 @@ struct MortarFluxKernel {
     int const first = static_cast<int>(item - index * items_per_mortar()) * lane_count<T>;
     auto const node = [&](int l) { return math::min(first + l, mortar_nodes() - 1); };
     Mortar const& mortar = in.mortars[index];
-    FaceNodes const facing(opposite(mortar.face), in.n);
     auto const small_state = [&](int l) {
       unsigned const position = static_cast<unsigned>(node(l)) / face_nodes(),
                      rest = node(l) - position * face_nodes();
       int const j = static_cast<int>(rest / in.n), i = static_cast<int>(rest) - j * in.n;
-      return in.u + (std::int64_t{mortar.small[position]} * in.n * face_nodes() + facing(i, j)) * variables;
+      int const number = mortar.small[position];
+      return in.states.start(number, in.n, face_nodes() * variables) +
+             in.states.nodes(number, opposite(mortar.face), in.n)(i, j) * variables;
     };
     auto const large_state = [&](int l) {
       return in.traces + (index * mortar_nodes() + node(l)) * variables;

@@ -29,6 +29,13 @@ struct MortonCurve {
     return std::uint64_t{1} << dimension * (max_level() - cell_level);
   }
 
+  /// The first position after `cell`.
+  KOKKOS_FUNCTION constexpr std::uint64_t end(CellKey cell) const { return anchor(cell) + span(level(cell)); }
+
+  KOKKOS_FUNCTION constexpr CellKey parent(CellKey cell) const {
+    return key(anchor(cell) & -span(level(cell) - 1), level(cell) - 1);
+  }
+
   /// Bit k of `which` is set in the upper half along axis k.
   KOKKOS_FUNCTION constexpr CellKey child(CellKey cell, int which) const {
     return key(anchor(cell) + which * span(level(cell) + 1), level(cell) + 1);
@@ -53,6 +60,21 @@ struct MortonCurve {
     // With the other axes' bits all set, or all clear, a carry or a borrow passes through them.
     std::uint64_t const moved = is_upper(face) ? (anchor(cell) | ~bits) + step : (anchor(cell) & bits) - step;
     return key((moved & bits) | (anchor(cell) & ~bits), level(cell));
+  }
+
+  /// The cell of half the edge of `cell` that lies against `face`, at `position` as in a Mortar. At the
+  /// finest level, the cell across.
+  KOKKOS_FUNCTION constexpr CellKey facing(CellKey cell, int face, int position) const {
+    if (level(cell) == max_level()) return across(cell, face);
+    int const below = (1 << axis_of(face)) - 1;
+    return child(across(cell, face),
+                 (position & below) | (is_upper(face) ? 0 : below + 1) | (position & ~below) << 1);
+  }
+
+  /// Where in its parent's face `cell` lies, as in a Mortar.
+  KOKKOS_FUNCTION constexpr int position_in_face(CellKey cell, int face) const {
+    int const below = (1 << axis_of(face)) - 1;
+    return (which_child(cell) & below) | (which_child(cell) >> 1 & ~below);
   }
 
   KOKKOS_FUNCTION constexpr bool is_on_border(CellKey cell, int face) const {

@@ -7,18 +7,23 @@
 #include <optional>
 #include <vector>
 
+namespace trowel::dg::detail {
+class Border;
+}
+
 namespace trowel::dg {
 /// A state has a value that is not finite, or fails its equations' `is_physical`.
 class UnphysicalState : public Error {
  public:
-  UnphysicalState(double time, int element);
+  UnphysicalState(double time, std::int64_t element);
 
   double time() const { return time_; }
-  int element() const { return element_; }
+  /// Its number in the whole tree.
+  std::int64_t element() const { return element_; }
 
  private:
   double time_;
-  int element_;
+  std::int64_t element_;
 };
 
 /// Over the whole domain, by the nodes' own quadrature.
@@ -36,11 +41,15 @@ struct ErrorNorms {
 ///
 /// Move-only, and serves one queue at a time. A state `u` is (elements, (degree + 1)^dimension, variables);
 /// for any other a call throws InvalidArgument and changes nothing. All results have the same bits for any
-/// number of threads.
-class BasicDiscretization {
+/// number of threads and ranks.
+///
+/// On a tree that is spread over ranks, a state holds this rank's elements, without ghosts. All ranks then
+/// make every call that takes a state together, and get the same step, sums and UnphysicalState. rhs(),
+/// step() and blending() wait for their messages, and allocate buffers when first called on a tree.
+class DiscretizationBase {
  public:
-  BasicDiscretization(BasicDiscretization&&) = default;
-  BasicDiscretization& operator=(BasicDiscretization&&) = default;
+  DiscretizationBase(DiscretizationBase&&) = default;
+  DiscretizationBase& operator=(DiscretizationBase&&) = default;
 
   Tree const& tree() const { return mesh_.tree; }
   Scheme const& scheme() const { return mesh_.volume.scheme(); }
@@ -76,9 +85,10 @@ class BasicDiscretization {
   /// Allocates, and waits for `queue`.
   Integrals integrals(Queue const& queue, ConstState u) const;
 
-  /// Moves to `tree().adapted(queue, marks)`, and replaces `u` by its conservative transfer. Waits for
-  /// `queue` and allocates, though it reuses the memory of a state that it gave out and that only `u` still
-  /// holds. \throws UnphysicalState if one is on record, since its element is one of the present tree.
+  /// Moves to `tree().adapted(queue, marks)`, and replaces `u` by its conservative transfer, on the ranks
+  /// that now own it. Waits for `queue` and allocates, though it reuses the memory of a state that it gave
+  /// out and that only `u` still holds. \throws UnphysicalState if one is on record, since its element is one
+  /// of the present tree.
   void adapt(Queue const& queue, Span<Mark const> marks, State& u);
 
  protected:
@@ -90,9 +100,9 @@ class BasicDiscretization {
       std::function<void(Queue const&, detail::Grid const&, double, double, double const*, double*)>;
   static constexpr unsigned all_sides = 63;
 
-  BasicDiscretization(Queue const& queue, Tree const& tree, Scheme const& scheme,
-                      std::shared_ptr<detail::EquationKernels const> kernels);
-  ~BasicDiscretization() = default;
+  DiscretizationBase(Queue const& queue, Tree const& tree, Scheme const& scheme,
+                     std::shared_ptr<detail::EquationKernels const> kernels);
+  ~DiscretizationBase() = default;
 
   detail::Grid grid() const;
   void check_state(char const* call, ConstState const& u) const { mesh_.volume.check_state(call, u); }
@@ -107,6 +117,7 @@ class BasicDiscretization {
     Tree tree;
     VolumePlan volume;
     MortarPlan mortars;
+    std::shared_ptr<detail::Border> border = {};  // null on one rank
     Span<double> element_values = {}, alpha = {}, boundary_states = {}, small_faces = {}, large_faces = {};
   };
 
@@ -118,6 +129,12 @@ class BasicDiscretization {
   static Mesh make_mesh(Queue const& queue, Tree const& tree, Scheme const& scheme,
                         std::shared_ptr<detail::EquationKernels const> kernels, Mesh const* previous);
   void check_boundaries() const;
+  Span<double> raw_blending(Queue const& queue, ConstState const& u);
+  void smooth(Queue const& queue, Span<double const> const& raw, int known);
+  void keep_physical(Queue const& queue, int dimension, int pieces, int blocks, double* values,
+                     int const* first_pieces = nullptr) const;
+  void evaluate_mortars(Queue const& queue, detail::FaceStates const& states, Mortar const* mortars,
+                        int first, int count);
   void evaluate(Queue const& queue, double time, ConstState const& u, double keep, double scale,
                 double* result);
   detail::FaultRecorder next_recorder(double time);

@@ -7,6 +7,7 @@
 #include <trowel/qr.hpp>
 
 #include <fmt/core.h>
+#include <strings.h>
 #include <nlohmann/json.hpp>
 
 #include <cmath>
@@ -18,8 +19,7 @@ using Matrix = KokkosSparse::CrsMatrix<double, int, ExecutionSpace, void, std::s
 using Columns = Kokkos::View<double**, Kokkos::LayoutLeft>;
 
 struct Options {
-  std::string matrix, right_hand_sides, output, memory, trace, ordering = "best";
-  double tolerance = NAN;
+  std::string matrix, right_hand_sides, output, memory, tolerance, trace, ordering = "best";
   int front = -1;
 };
 
@@ -31,14 +31,22 @@ std::size_t parse_bytes(std::string const& text) {
       {"MiB", 0x1p20}, {"GiB", 0x1p30}, {"kB", 1e3},   {"MB", 1e6},   {"GB", 1e9}};
   while (*unit == ' ') ++unit;
   for (auto const& [name, bytes] : units)
-    if (std::string_view(unit) == name && count * bytes >= 1 && count * bytes < 1e19) return count * bytes;
+    if (strcasecmp(unit, name) == 0 && count * bytes >= 1 && count * bytes < 1e19) return count * bytes;
   throw InvalidArgument(fmt::format("--memory: expected bytes, such as 500000, 64M or 2GB; got '{}'", text));
+}
+
+double parse_tolerance(std::string const& text) {
+  char* end = nullptr;
+  double const tolerance = std::strtod(text.c_str(), &end);
+  if (*end == 0 && tolerance >= 0 && std::isfinite(tolerance)) return tolerance;
+  throw InvalidArgument(
+      fmt::format("--tolerance: expected a number from 0 on, such as 1e-8; got '{}'", text));
 }
 
 QrOptions solver_options(Options const& options) {
   QrOptions chosen;
   if (!options.memory.empty()) chosen.memory_budget = parse_bytes(options.memory);
-  if (!std::isnan(options.tolerance)) chosen.tolerance = options.tolerance;
+  if (!options.tolerance.empty()) chosen.tolerance = parse_tolerance(options.tolerance);
   chosen.trace = !options.trace.empty();
   using Order = QrOrdering;
   for (Order ordering : {Order::best, Order::colamd, Order::amd, Order::metis, Order::natural}) {
@@ -49,13 +57,20 @@ QrOptions solver_options(Options const& options) {
       fmt::format("--ordering: expected best, colamd, amd, metis or natural; got '{}'", options.ordering));
 }
 
-void protect_inputs(Options const& options) {
+/// Before the work, which may be long.
+void check_outputs(Options const& options) {
+  namespace fs = std::filesystem;
   std::error_code missing;
   for (std::string const& output : {options.output, options.trace}) {
     for (std::string const& input : {options.matrix, options.right_hand_sides})
-      if (std::filesystem::equivalent(output, input, missing))
+      if (fs::equivalent(output, input, missing))
         throw InvalidArgument(fmt::format("{}: this output would replace an input", output));
+    if (!output.empty()) OutputFile::check_writable(output);
   }
+  if (options.output.empty() || options.trace.empty()) return;
+  if (fs::weakly_canonical(fs::absolute(options.output), missing) ==
+      fs::weakly_canonical(fs::absolute(options.trace), missing))
+    throw InvalidArgument(fmt::format("{}: --output and --trace name the same file", options.trace));
 }
 
 Matrix load_matrix(Queue const& queue, std::string const& path) {
@@ -138,12 +153,13 @@ void print_object(std::size_t entries, SparseQr const& qr, QrSolveReport const& 
 void run(Options const& options, bool as_json) {
   Queue const queue;
   QrOptions const chosen = solver_options(options);
-  protect_inputs(options);
+  check_outputs(options);
   examples::Progress progress;
   progress.show("reading");
   Matrix const a = load_matrix(queue, options.matrix);
   int count = 0;
-  auto const b = to_device(queue, "b", load_right_hand_sides(options.right_hand_sides, a.numRows(), count));
+  auto const b =
+      to_device(queue, "trowel::lsq::b", load_right_hand_sides(options.right_hand_sides, a.numRows(), count));
 
   progress.show("analysing");
   SparseQr qr = SparseQr::analyse(queue, a, chosen);
@@ -152,7 +168,7 @@ void run(Options const& options, bool as_json) {
   qr.factorize(queue, a);
   std::string const dump = options.front == -1 ? "" : qr.dump_front(options.front);
   progress.show("solving");
-  auto const x = allocate_view<Columns>(queue, "x", qr.cols(), count);
+  auto const x = allocate_view<Columns>(queue, "trowel::lsq::x", qr.cols(), count);
   QrSolveReport const solved = qr.solve(queue, Columns(b.data(), qr.rows(), count), x);
 
   if (!options.output.empty()) write_matrix_market(options.output, qr.cols(), count, to_host(queue, x));

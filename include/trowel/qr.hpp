@@ -1,5 +1,3 @@
 #pragma once
 #include <trowel/qr/dense_qr_batch.hpp>
 #include <trowel/qr/sparse_qr.hpp>
-
-#include <KokkosSparse_CrsMatrix.hpp>

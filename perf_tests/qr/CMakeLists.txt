@@ -2,7 +2,7 @@ if(NOT io IN_LIST TROWEL_MODULES)
   return()
 endif()
 trowel_add_benchmarks(qr bench_qr.cpp)
-target_link_libraries(trowel_bench_qr PUBLIC Trowel::io)
+target_link_libraries(trowel_bench_qr PUBLIC Trowel::io benchmark::benchmark)
 target_compile_definitions(trowel_bench_qr PRIVATE "TROWEL_SHARED_DIR=\"${TROWEL_SHARED_DIR}\"")
 
 find_path(TROWEL_SPQR_INCLUDE_DIR SuiteSparseQR_C.h PATH_SUFFIXES suitesparse)

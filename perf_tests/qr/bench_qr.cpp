@@ -1,14 +1,21 @@
-// Analysis, factorization and one solve. The counters come from the call that is checked. With
-// TROWEL_BENCH_QR=all in the environment, the problems that take minutes together are there too.
+// Analysis, factorization and one solve. An iteration takes up to minutes, so there is one, and the result
+// that is checked and the counters are its own. TROWEL_BENCH_QR=all adds the long problems.
 #include <harness/harness.hpp>
 #include <qr/contender.hpp>
 #include <qr/detail/trace.hpp>
 #include <trowel/io/matrix_market.hpp>
 #include <trowel/qr.hpp>
 
+#include <benchmark/benchmark.h>
+#include <fmt/core.h>
+
 #include <cstdlib>
 #include <filesystem>
-#include <mutex>
+#include <fstream>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 namespace trowel::bench {
 namespace {
@@ -30,7 +37,8 @@ QrContender trowel_contender(Queue const& queue, SparseRows const& a) {
                       {"check_s", statistics.check_seconds},
                       {"solve_s", clock.seconds()},
                       {"flops", statistics.flops},
-                      {"rank", qr.rank()}}};
+                      {"rank", qr.rank()}},
+                     name_of(qr.forecast().ordering)};
   };
 }
 
@@ -43,26 +51,58 @@ double relative_gradient(SparseRows const& a, std::vector<double> const& x) {
   return reference::euclidean_norm(transpose.times(residual)) / reference::euclidean_norm(transpose.times(b));
 }
 
+/// Returns what was freed to the system, and has Linux measure the process's peak of memory anew.
+void reset_peak_memory() {
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+  std::ofstream("/proc/self/clear_refs") << "5";
+}
+
+double peak_megabytes() {
+  std::ifstream status("/proc/self/status");
+  double kibibytes = 0;
+  for (std::string word; status >> word;)
+    if (word == "VmHWM:") status >> kibibytes;
+  return kibibytes * 1024e-6;
+}
+
+/// SuiteSparseQR is timed also where it misses the least residual, which needs a deficient rank.
+void time_contender(benchmark::State& state, QrContender const& contender, SparseRows const& a,
+                    bool is_peer) {
+  QrOutcome outcome;
+  reset_peak_memory();
+  while (state.KeepRunning()) outcome = contender();
+  auto& counters = outcome.counters;
+  counters["peak_MB"] = peak_megabytes();
+  counters["factorization_GFLOP_per_s"] = counters.at("flops") / counters.at("factorization_s") * 1e-9;
+  counters["gradient"] = relative_gradient(a, outcome.x);
+  if (!is_peer || counters.at("rank") == std::min(a.rows(), a.cols))
+    require_error_within(counters["gradient"], 1e-7);
+  for (auto const& [name, value] : counters) state.counters[name] = value;
+  state.SetLabel(outcome.ordering);
+}
+
 void add_qr_problem(std::string const& name, std::int64_t size, std::function<SparseRows()> const& make) {
-  add("qr/" + name + "/trowel", size, [=](Queue const& queue, std::int64_t) {
-    // The BLAS and the kernels are loaded on first use.
-    static std::once_flag once;
-    std::call_once(once, [&] { trowel_contender(queue, reference::grid_gradient(16))(); });
+  auto const add_contender = [&](char const* implementation, auto const& body) {
+    benchmark::RegisterBenchmark(fmt::format("qr/{}/{}/{}", name, implementation, size).c_str(), body)
+        ->Iterations(1)
+        ->UseRealTime()
+        ->Unit(benchmark::kMicrosecond);
+  };
+  add_contender("trowel", [=](benchmark::State& state) {
+    Queue const queue;
+    // Threads start, and a GPU's kernels and BLAS are loaded, on first use.
+    [[maybe_unused]] static QrOutcome const first =
+        trowel_contender(queue, reference::grid_convection(detail::on_gpu ? 24 : 6))();
     SparseRows const a = make();
-    QrContender const contender = trowel_contender(queue, a);
-    QrOutcome const outcome = contender();
-    require_error_within(relative_gradient(a, outcome.x), 1e-7);
-    return Job{contender, 0, 0, outcome.counters.at("flops"), outcome.counters};
+    time_contender(state, trowel_contender(queue, a), a, false);
   });
 #ifdef TROWEL_HAS_SPQR
-  add("qr/" + name + "/spqr", size, [=](Queue const&, std::int64_t) {
+  add_contender("spqr", [=](benchmark::State& state) {
+    [[maybe_unused]] static QrOutcome const first = spqr_contender(reference::grid_convection(6))();
     SparseRows const a = make();
-    QrContender const contender = spqr_contender(a);
-    QrOutcome outcome = contender();
-    // It is timed also where it does not reach the least residual, which needs a deficient rank.
-    double const gradient = outcome.counters["gradient"] = relative_gradient(a, outcome.x);
-    if (outcome.counters.at("rank") == std::min(a.rows(), a.cols)) require_error_within(gradient, 1e-7);
-    return Job{contender, 0, 0, outcome.counters.at("flops"), outcome.counters};
+    time_contender(state, spqr_contender(a), a, true);
   });
 #endif
 }
@@ -99,8 +139,8 @@ Registration const qr_benchmarks([] {
                                    {"lp_qap15", 6330},
                                    {"Maragal_5", 4654}})
     add_qr_file(name, rows);
-  for (int side : {40, 60}) add_grid("gradient", reference::grid_gradient, side);
-  for (int side : {30, 48, 70}) add_grid("convection", reference::grid_convection, side);
+  for (int side : {40, 60, 80}) add_grid("gradient", reference::grid_gradient, side);
+  for (int side : {30, 48, 64, 78}) add_grid("convection", reference::grid_convection, side);
 });
 }  // namespace
 }  // namespace trowel::bench

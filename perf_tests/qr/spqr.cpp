@@ -5,11 +5,20 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <memory>
 #include <stdexcept>
+#include <string_view>
 
 namespace trowel::bench {
 namespace {
+struct Ordering {
+  char const* name;
+  int code;
+};
+constexpr Ordering orderings[] = {
+    {"colamd", SPQR_ORDERING_COLAMD}, {"amd", SPQR_ORDERING_AMD}, {"metis", SPQR_ORDERING_METIS}};
+
 class Spqr {
  public:
   explicit Spqr(reference::SparseRows const& a) : is_wide_(a.rows() < a.cols) {
@@ -34,7 +43,7 @@ class Spqr {
   }
 
   QrOutcome run() {
-    auto* factors = SuiteSparseQR_C_factorize(ordering_, SPQR_DEFAULT_TOL, a_, &common_);
+    auto* factors = SuiteSparseQR_C_factorize(ordering_.code, SPQR_DEFAULT_TOL, a_, &common_);
     if (!factors) throw std::runtime_error("SuiteSparseQR failed");
     detail::qr::Stopwatch const clock;
     cholmod_dense* y = is_wide_ ? SuiteSparseQR_C_solve(SPQR_RTX_EQUALS_ETB, factors, b_, &common_)
@@ -47,7 +56,8 @@ class Spqr {
                        {"factorization_s", common_.SPQR_factorize_time},
                        {"solve_s", clock.seconds()},
                        {"flops", common_.SPQR_flopcount},
-                       {"rank", static_cast<double>(common_.SPQR_istat[4])}}};
+                       {"rank", static_cast<double>(common_.SPQR_istat[4])}},
+                      ordering_.name};
     cholmod_l_free_dense(&x, &common_);
     cholmod_l_free_dense(&y, &common_);
     SuiteSparseQR_C_free(&factors, &common_);
@@ -57,11 +67,21 @@ class Spqr {
  private:
   void choose_ordering() {
     constexpr double flops_per_second = 3e10;
+    char const* const threads = std::getenv("OPENBLAS_NUM_THREADS");
+    bool const counts_analysis = threads && std::string_view(threads) == "1";
     double best = INFINITY;
-    for (int ordering : {SPQR_ORDERING_COLAMD, SPQR_ORDERING_AMD, SPQR_ORDERING_METIS}) {
+    char const* const wanted = std::getenv("TROWEL_BENCH_SPQR_ORDERING");
+    for (Ordering const& ordering : orderings) {
+      if (wanted && std::string_view(wanted) == ordering.name) {
+        ordering_ = ordering;
+        return;
+      }
+    }
+    for (Ordering const& ordering : orderings) {
       detail::qr::Stopwatch const clock;
-      auto* analysis = SuiteSparseQR_C_symbolic(ordering, 0, a_, &common_);
-      double const seconds = clock.seconds() + common_.SPQR_flopcount_bound / flops_per_second;
+      auto* analysis = SuiteSparseQR_C_symbolic(ordering.code, 0, a_, &common_);
+      double const seconds =
+          (counts_analysis ? clock.seconds() : 0) + common_.SPQR_flopcount_bound / flops_per_second;
       if (analysis && seconds < best) {
         best = seconds;
         ordering_ = ordering;
@@ -71,7 +91,7 @@ class Spqr {
   }
 
   bool is_wide_;
-  int ordering_ = SPQR_ORDERING_COLAMD;
+  Ordering ordering_ = orderings[0];
   cholmod_common common_;
   cholmod_sparse* a_;
   cholmod_dense* b_;

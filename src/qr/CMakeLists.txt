@@ -1,6 +1,6 @@
-trowel_add_module(qr analysis.cpp arena.cpp blas.cpp conditioning.cpp device.cpp engine.cpp factors.cpp
-                  front_tree.cpp interface.cpp matrix.cpp ordering.cpp repair.cpp scheduler.cpp solve.cpp
-                  solver.cpp)
+trowel_add_module(qr analysis.cpp arena.cpp blas.cpp conditioning.cpp device.cpp engine.cpp engine_moves.cpp
+                  engine_panels.cpp factor_store.cpp factors.cpp front_tree.cpp interface.cpp matrix.cpp
+                  ordering.cpp repair.cpp scheduler.cpp solve.cpp solver.cpp)
 target_link_libraries(trowel_qr PUBLIC Kokkos::kokkoskernels PRIVATE ${CMAKE_DL_LIBS})
 
 foreach(name AMD COLAMD METIS)

@@ -1,8 +1,8 @@
 #include <qr/detail/analysis.hpp>
 #include <trowel/core/error.hpp>
+#include <trowel/core/machine.hpp>
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <cmath>
 #include <utility>
@@ -16,8 +16,6 @@ char const* name_of(QrOrdering ordering) {
 
 namespace trowel::detail::qr {
 namespace {
-double host_memory_bytes() { return 1.0 * sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE); }
-
 bool exceeds(HostMatrix const& a, Singleton entry, double tolerance) {
   Indices const row = row_of(a, entry.row);
   return std::abs(a.values[std::find(row.first, row.last, entry.column) - a.columns.data()]) > tolerance;
@@ -97,7 +95,7 @@ int longest_row(HostMatrix const& a) {
 double fill_from(HostMatrix const& a, int row) { return 0.5 * a.length(row) * a.length(row); }
 
 FrontTree choose_tree(Pattern const& pattern, QrOptions const& options, QrOrdering& chosen) {
-  double const most_entries = host_memory_bytes() / sizeof(double);
+  double const most_entries = host_memory_limit() / sizeof(double);
   auto const grow = [&](std::vector<int> const& order) { return grow_tree(pattern, order, most_entries); };
   chosen = options.ordering;
   switch (options.ordering) {
@@ -137,14 +135,14 @@ FrontTree choose_tree(Pattern const& pattern, QrOptions const& options, QrOrderi
 
 void refuse_unless_factors_fit(FrontTree const& tree, HostMatrix const& a, bool is_transposed) {
   double const bytes = (tree.r_entries + tree.householder_entries) * sizeof(double);
-  if (bytes <= host_memory_bytes()) return;
+  if (bytes <= host_memory_limit()) return;
   int const row = longest_row(a);
   std::string const cause = fill_from(a, row) > tree.r_entries / 4
                                 ? fmt::format("{} {} is dense, and its {} entries fill R",
                                               is_transposed ? "column" : "row", row, a.length(row))
                                 : fmt::format("R fills in to {:.3g} entries", tree.r_entries);
   throw OutOfMemory(fmt::format("trowel::SparseQr: {}; on a host with {:.0f} bytes the factorization", cause,
-                                host_memory_bytes()),
+                                host_memory_limit()),
                     static_cast<std::size_t>(std::min(bytes, 1e19)));
 }
 
@@ -167,7 +165,7 @@ void locate_entries(HostMatrix const& a, Analysis& analysis) {
 std::size_t most_bytes(Front const& front, Machine const& machine) {
   std::int64_t const columns = front.width - front.pivots,
                      rows = std::min<std::int64_t>(front.most_height, columns);
-  return block_bytes(FrontLayout(machine, front.most_height, front.width).size) +
+  return front_bytes(machine, front.most_height, front.width) +
          block_bytes(rows * columns - rows * (rows - 1) / 2);
 }
 
@@ -199,7 +197,7 @@ void plan_working_memory(Machine const& machine, std::size_t budget, Analysis& a
   std::vector<std::size_t> incoming(fronts.size());
   std::size_t largest = 0, waiting = 0, most_waiting = 0;
   for (std::size_t f = 0; f < fronts.size(); ++f) {
-    largest = std::max(largest, block_bytes(FrontLayout(machine, fronts[f].height, fronts[f].width).size));
+    largest = std::max(largest, front_bytes(machine, fronts[f].height, fronts[f].width));
     if (fronts[f].parent == -1) continue;
     incoming[fronts[f].parent] += block_bytes(fronts[f].block_entries);
     waiting += block_bytes(fronts[f].block_entries) - incoming[f];

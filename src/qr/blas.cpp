@@ -41,19 +41,14 @@ bool has_blas() {
 }
 
 void update_by_blas(UpdateTask const& task) {
-  // A CPU knows by now how many columns are live, which in a low front are few.
-  int depth = panel_width;
-  if (!on_gpu)
-    while (depth > 0 && (*task.live >> (depth - 1) & 1) == 0) --depth;
-  if (depth == 0) return;
+  Reflections const& group = task.reflections;
   auto const target = blas_matrix(task.target, task.height, task.width, task.stride);
-  auto const reflectors = blas_matrix(task.reflectors, depth, task.height, panel_width);
-  auto const first = blas_matrix(task.products, depth, task.width, panel_width);
-  auto const second =
-      blas_matrix(task.products + std::int64_t{panel_width} * task.width, depth, task.width, panel_width);
-  KokkosBlas::gemm("N", "N", 1.0, reflectors, target, 0.0, first);
-  KokkosBlas::gemm("N", "N", 1.0, blas_matrix(task.triangle, depth, depth, panel_width), first, 0.0, second);
-  KokkosBlas::gemm("T", "N", -1.0, reflectors, second, 1.0, target);
+  auto const product = blas_matrix(task.products, group_width, task.width, group_width);
+  // Neither is transposed: Kokkos Kernels sums a small transposed product with atomics, in no fixed order.
+  KokkosBlas::gemm("N", "N", 1.0, blas_matrix(group.reflectors, group_width, task.height, group.row_stride),
+                   target, 0.0, product);
+  KokkosBlas::gemm("N", "N", 1.0, blas_matrix(group.responses, task.height, group_width, group.stride),
+                   product, 1.0, target);
 }
 
 SingleThreadedBlas::SingleThreadedBlas() { hold_blas_threads(1); }

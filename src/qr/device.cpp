@@ -1,51 +1,58 @@
 #include <qr/detail/blas.hpp>
 #include <qr/detail/device.hpp>
-#include <qr/detail/front_kernels.hpp>
+#include <qr/detail/move_kernels.hpp>
 #include <qr/detail/panel_kernel.hpp>
+#include <qr/detail/parcel.hpp>
+#include <qr/detail/task_launch.hpp>
+#include <qr/detail/update_kernel.hpp>
+#include <trowel/core/detail/host_pages.hpp>
 #include <trowel/core/memory.hpp>
 
 #include <atomic>
-#include <cstring>
 #include <exception>
-#include <limits>
 
 namespace trowel::detail::qr {
 namespace {
-/// Enough warps to fill the bus to the host, and few enough to leave the GPU to the other queue.
-constexpr int transfer_teams = 512;
+/// Enough teams to fill the bus to the host, and few enough to leave the GPU to the other queue.
+constexpr int transfer_teams = 32;
 
-template <class Space>
-std::shared_ptr<void> allocate_in(char const* label, std::size_t bytes) {
+/// Threads that fault on one fresh huge page all clear it. So those that run at once get distant tasks.
+template <class Task>
+void spread_out(std::vector<Task>& tasks, std::size_t threads) {
+  if (on_gpu || threads == 1 || tasks.size() <= threads) return;
+  std::vector<Task> const in_order = tasks;
+  std::size_t const step = ceil_div(tasks.size(), threads);
+  auto next = tasks.begin();
+  for (std::size_t first = 0; first < step; ++first)
+    for (std::size_t k = first; k < in_order.size(); k += step) *next++ = in_order[k];
+}
+}  // namespace
+
+Machine machine_of(Queue const& queue) {
+  // No GPU's multiprocessor holds more threads than this.
+  constexpr int most_resident_threads = 2048;
+  return {on_gpu, std::max(1, queue.space().concurrency() / (on_gpu ? most_resident_threads : 1)),
+          has_blas()};
+}
+
+std::shared_ptr<void> allocate_on_device(std::size_t bytes) {
+  constexpr char const* label = "trowel::qr::fronts (a memory budget cuts them into stages)";
+  if (!on_gpu) return allocate_host_pages(label, bytes);
   try {
-    return {Kokkos::kokkos_malloc<Space>(label, bytes),
-            [](void* start) { Kokkos::kokkos_free<Space>(start); }};
+    return {Kokkos::kokkos_malloc<MemorySpace>(label, bytes),
+            [](void* start) { Kokkos::kokkos_free<MemorySpace>(start); }};
   } catch (std::exception const&) {
     throw OutOfMemory(label, bytes);
   }
 }
 
-template <class Task, class Work>
-void launch_tasks(Queue const& queue, Task const* tasks, std::size_t count, Work const& work,
-                  int most_gpu_teams = std::numeric_limits<int>::max()) {
-  if (count == 0) return;
-  int const teams = std::min(static_cast<int>(count), on_gpu ? most_gpu_teams : queue.space().concurrency());
-  int next = teams;
-  launch_teams<Work::threads * warp_lanes>(
-      queue, {teams, Work::threads, warp_lanes, Work::scratch_values * sizeof(double)},
-      TaskListKernel<Task, Work>{tasks, static_cast<int>(count), &next, work});
-}
-}  // namespace
-
-Machine machine_of(Queue const& queue) {
-  return {on_gpu, on_gpu ? 1 : queue.space().concurrency(), has_blas()};
-}
-
-std::shared_ptr<void> allocate_on_device(std::size_t bytes) {
-  return allocate_in<MemorySpace>("trowel::qr::fronts (a memory budget cuts them into stages)", bytes);
-}
-
 std::shared_ptr<void> allocate_on_host(std::size_t bytes) {
-  return allocate_in<PinnedSpace>("trowel::qr::factors", bytes);
+  return allocate_host_pages("trowel::qr::transfers", bytes);
+}
+
+void give_pages_back(Block block) {
+  constexpr std::size_t least_worth_a_call = 256 << 10;
+  if (block.bytes >= least_worth_a_call) discard_host_pages(block.start, block.bytes);
 }
 
 void for_each_on_host(int count, std::function<void(int)> const& work) {
@@ -67,47 +74,23 @@ void for_each_on_host(int count, std::function<void(int)> const& work) {
 }
 
 struct Device::State {
-  /// The copies of the lists that some launches read, on the host and on the device.
-  using Parcel = std::vector<std::pair<Block, Block>>;
-
   explicit State(Queue const& callers) : queue(callers) {}
 
-  /// Enqueues a copy of `list`, which lives until `parcel` is discarded. A CPU reads the list itself.
-  template <class T>
-  T const* send(std::vector<T> const& list, Parcel& parcel) {
-    if (!on_gpu || list.empty()) return list.data();
-    std::size_t const bytes = list.size() * sizeof(T);
-    auto const& [host, device] = parcel.emplace_back(host_lists.take(bytes), device_lists.take(bytes));
-    std::memcpy(host.start, list.data(), bytes);
-    copy_bytes_to_device(queue, host.start, device.start, bytes);
-    return reinterpret_cast<T const*>(device.start);
-  }
-
-  void discard(Parcel& parcel) {
-    for (auto const& [host, device] : parcel) {
-      host_lists.give_back(host);
-      device_lists.give_back(device);
-    }
-    parcel.clear();
-  }
-
-  void factorize_panels(Round const& round, Parcel& parcel, unsigned* results) {
-    launch_tasks(queue, send(round.whole_panels, parcel), round.whole_panels.size(), WholePanelWork{results});
-    if (round.panel_slabs.empty()) return;
-    PanelTask const* const slabs = send(round.panel_slabs, parcel);
-    TeamShape const shape{static_cast<std::int64_t>(round.panel_slabs.size()), panel_width, warp_lanes,
-                          PanelStepKernel::scratch_bytes};
-    int width = 0;
-    for (PanelTask const& slab : round.panel_slabs) width = std::max(width, slab.width);
+  void factorize_slabs(PanelTask const* slabs, std::size_t count, int* next, unsigned* reports) const {
+    if (on_gpu) return launch_tasks(queue, slabs, count, PanelWork{reports}, count, next);
+    // Each thread gets the same slabs in every step, and finds them in its cache.
+    int width = -1;
+    for (std::size_t k = 0; k < count; ++k) width = std::max(width, slabs[k].width);
     for (int step = 0; step <= width; ++step)
-      launch_teams<panel_width * warp_lanes>(queue, shape, PanelStepKernel{slabs, results, step});
+      launch_tasks(queue, slabs, count, PanelWork{reports, step, step + 1}, queue.space().concurrency(),
+                   nullptr);
   }
 
-  void update_large(std::vector<UpdateTask> const& tasks, Event const& factorized) const {
+  void update_groups(std::vector<UpdateTask> const& tasks) const {
     if (tasks.empty()) return;
     if (!on_gpu)
       return for_each_on_host(static_cast<int>(tasks.size()), [&](int i) { update_by_blas(tasks[i]); });
-    blas_queue.wait(factorized);
+    blas_queue.wait(queue.record());
     for (UpdateTask const& task : tasks) update_by_blas(task);
     queue.wait(blas_queue.record());
   }
@@ -115,9 +98,9 @@ struct Device::State {
   Queue queue, transfer_queue = Queue::independent();
   Queue blas_queue;  ///< Kokkos Kernels 3.4 knows only the default instance.
   SingleThreadedBlas single_threaded_blas;
-  Arena host_lists{allocate_on_host, on_gpu ? 4 << 20 : 0}, device_lists{allocate_on_device, 4 << 20};
+  Arena host_lists{allocate_on_host, on_gpu ? 8 << 20 : 0}, device_lists{allocate_on_device, 8 << 20};
   std::vector<std::shared_ptr<void>> shared;
-  std::map<int, std::pair<Event, Parcel>> shipments;
+  std::map<int, std::pair<Event, std::unique_ptr<Parcel>>> shipments;
   int next_ticket = 0;
 };
 
@@ -130,42 +113,61 @@ Device::~Device() {
 
 void const* Device::share_bytes(void const* values, std::size_t bytes) {
   if (!on_gpu || bytes == 0) return values;
-  void* const copy = state_->shared.emplace_back(allocate_in<MemorySpace>("trowel::qr::matrix", bytes)).get();
+  void* const copy = state_->shared.emplace_back(allocate_on_device(bytes)).get();
   copy_bytes_to_device(state_->queue, values, copy, bytes);
   return copy;
 }
 
 void Device::run(Round& round) {
   State& state = *state_;
-  State::Parcel parcel;
-  MoveWork const move{state.send(round.indices, parcel)};
-  launch_tasks(state.queue, state.send(round.clears, parcel), round.clears.size(), move);
-  launch_tasks(state.queue, state.send(round.rows, parcel), round.rows.size(), move);
-  launch_tasks(state.queue, state.send(round.pushes, parcel), round.pushes.size(), move);
+  Queue const& queue = state.queue;
+  spread_out(round.clears, queue.space().concurrency());
+  round.indices.push_back(0);  // counts the slabs that have started
+  std::size_t const split_count = round.split_updates.size();
+  std::vector<UpdateTask>& all_updates = round.split_updates;
+  all_updates.insert(all_updates.end(), round.whole_updates.begin(), round.whole_updates.end());
+  Parcel parcel(state.host_lists, state.device_lists, round.indices, round.clears, round.rows, round.pushes,
+                round.panel_slabs, round.whole_panels, all_updates);
+  int* const indices = parcel.pack(round.indices);
+  auto const* const clears = parcel.pack(round.clears);
+  auto const* const rows = parcel.pack(round.rows);
+  auto const* const pushes = parcel.pack(round.pushes);
+  auto const* const slabs = parcel.pack(round.panel_slabs);
+  auto const* const panels = parcel.pack(round.whole_panels);
+  auto const* const updates = parcel.pack(all_updates);
+  parcel.send(queue);
 
-  Block const results = state.host_lists.take(round.live_columns.size() * sizeof(unsigned));
-  auto* const live_columns = reinterpret_cast<unsigned*>(results.start);
-  UpdateTask const* const updates = state.send(round.small_updates, parcel);
-  state.factorize_panels(round, parcel, live_columns);
-  Event const factorized = state.queue.record();
-  launch_tasks(state.queue, updates, round.small_updates.size(), UpdateWork{});
-  state.update_large(round.large_updates, factorized);
+  share_tasks(queue, clears, round.clears.size(), MoveWork{indices});
+  share_tasks(queue, rows, round.rows.size(), MoveWork{indices});
+  share_tasks(queue, pushes, round.pushes.size(), MoveWork{indices});
+  Block const reported = state.host_lists.take(round.live_columns.size() * sizeof(unsigned));
+  auto* const reports = reinterpret_cast<unsigned*>(reported.start);
+  state.factorize_slabs(slabs, round.panel_slabs.size(), indices + round.indices.size() - 1, reports);
+  share_tasks(queue, panels, round.whole_panels.size(), PanelWork{reports});
+  Event const factorized = queue.record();
+  share_tasks(queue, updates, split_count, UpdateWork<true>{});
+  share_tasks(queue, updates, all_updates.size(), UpdateWork<false>{});
+  state.update_groups(round.group_updates);
 
   // The host plans the next round during the updates. Their list is safe: what replaces it is enqueued later.
   factorized.wait();
-  std::copy_n(live_columns, round.live_columns.size(), round.live_columns.begin());
-  state.host_lists.give_back(results);
-  state.discard(parcel);
+  std::copy_n(reports, round.live_columns.size(), round.live_columns.begin());
+  state.host_lists.give_back(reported);
 }
 
-int Device::ship(Shipment const& shipment) {
+int Device::ship(Shipment& shipment) {
   State& state = *state_;
+  spread_out(shipment.to_host, state.queue.space().concurrency());
   auto& [arrival, parcel] = state.shipments[state.next_ticket];
-  MoveWork const move{state.send(shipment.indices, parcel)};
-  PackTask const* const to_host = state.send(shipment.to_host, parcel);
-  launch_tasks(state.queue, state.send(shipment.on_device, parcel), shipment.on_device.size(), move);
+  parcel = std::make_unique<Parcel>(state.host_lists, state.device_lists, shipment.indices,
+                                    shipment.on_device, shipment.to_host);
+  MoveWork const move{parcel->pack(shipment.indices)};
+  auto const* const on_device = parcel->pack(shipment.on_device);
+  auto const* const to_host = parcel->pack(shipment.to_host);
+  parcel->send(state.queue);
+  share_tasks(state.queue, on_device, shipment.on_device.size(), move);
   state.transfer_queue.wait(state.queue.record());
-  launch_tasks(state.transfer_queue, to_host, shipment.to_host.size(), move, transfer_teams);
+  share_tasks(state.transfer_queue, to_host, shipment.to_host.size(), move, transfer_teams);
   arrival = state.transfer_queue.record();
   return state.next_ticket++;
 }
@@ -174,7 +176,6 @@ bool Device::has_arrived(int ticket) {
   auto const shipment = state_->shipments.find(ticket);
   if (shipment == state_->shipments.end()) return true;
   if (!shipment->second.first.done()) return false;
-  state_->discard(shipment->second.second);
   state_->shipments.erase(shipment);
   return true;
 }

@@ -7,25 +7,24 @@
 
 namespace trowel::detail::qr {
 namespace {
-void apply_reflector(double const* stored, int length, double* x) {
-  double const step = stored[0] * (x[0] + dot(stored + 1, x + 1, length - 1));
+void apply_reflector(FactoredFront const& front, int j, double const* column, Vector& local) {
+  if (!front.is_live(j)) return;
+  double const* const tail = column + front.r_length(j);
+  double* const x = &local[front.taken[j]];
+  int const length = front.tail_length(j);
+  double const step = front.taus[j] * (x[0] + dot(tail, x + 1, length));
   x[0] -= step;
-  for (int i = 1; i < length; ++i) x[i] -= step * stored[i];
+  for (int i = 0; i < length; ++i) x[i + 1] -= step * tail[i];
 }
 
 void apply_reflectors(FactoredFront const& front, bool is_forward, Vector& by_row, Vector& local) {
   local.resize(front.rows.size());
   for (std::size_t i = 0; i < local.size(); ++i) local[i] = by_row[front.rows[i]];
-  double const* stored = front.householder;
-  for (int j = 0; j < front.width(); ++j) {
-    if (is_forward && front.is_live(j))
-      apply_reflector(stored, front.householder_length(j), &local[front.taken[j]]);
-    stored += front.householder_length(j);
-  }
-  for (int j = front.width() - 1; !is_forward && j >= 0; --j) {
-    stored -= front.householder_length(j);
-    if (front.is_live(j)) apply_reflector(stored, front.householder_length(j), &local[front.taken[j]]);
-  }
+  double const* column = front.values;
+  for (int j = 0; j < front.width(); column += front.step(j++))
+    if (is_forward) apply_reflector(front, j, column, local);
+  for (int j = front.width() - 1; !is_forward && j >= 0; --j)
+    apply_reflector(front, j, column -= front.step(j), local);
   for (std::size_t i = 0; i < local.size(); ++i) by_row[front.rows[i]] = local[i];
 }
 
@@ -69,10 +68,10 @@ template <int Width>
 void solve_front(FactoredFront const& front, int const* columns, int pivots, Vector& by_column,
                  std::vector<Lanes<Width>>& local) {
   local.clear();
-  double const* r = front.r;
+  double const* r = front.values;
   for (int j = 0; j < front.width(); ++j) {
     if (j < pivots && front.is_live(j)) local.push_back(Lanes<Width>::at(by_column, columns[j]));
-    r += front.r_length(j);
+    r += front.step(j);
   }
   // Several columns are subtracted in one pass over the unsolved rows.
   constexpr int group = 4;
@@ -86,7 +85,7 @@ void solve_front(FactoredFront const& front, int const* columns, int pivots, Vec
   };
   for (int j = front.width() - 1; j >= 0; --j) {
     int length = front.r_length(j);
-    r -= length;
+    r -= front.step(j);
     bool const is_pivot = j < pivots && front.is_live(j);
     Lanes<Width> x = is_pivot ? reduced(--length) : Lanes<Width>::at(by_column, columns[j]);
     if (is_pivot) {
@@ -106,8 +105,8 @@ template <int Width>
 void solve_front_transposed(FactoredFront const& front, int const* columns, int pivots, Vector& by_column,
                             std::vector<Lanes<Width>>& local) {
   local.clear();
-  double const* r = front.r;
-  for (int j = 0; j < front.width(); r += front.r_length(j++)) {
+  double const* r = front.values;
+  for (int j = 0; j < front.width(); r += front.step(j++)) {
     Lanes<Width> y = Lanes<Width>::at(by_column, columns[j]);
     std::size_t const known = local.size();
     if constexpr (Width == 1) {
@@ -193,8 +192,8 @@ HostMatrix rows_of_r(FrontTree const& tree, Factors const& factors) {
   std::vector<double const*> starts;
   for (std::size_t f = 0; f < tree.fronts.size(); ++f) {
     FactoredFront const& front = factors.fronts[f];
-    starts.assign(1, front.r);
-    for (int j = 0; j < front.width(); ++j) starts.push_back(starts.back() + front.r_length(j));
+    starts.assign(1, front.values);
+    for (int j = 0; j < front.width(); ++j) starts.push_back(starts.back() + front.step(j));
     for (int i = 0; i < front.rank; ++i) {
       for (int j = i; j < front.width(); ++j) {
         if (i >= front.r_length(j) || starts[j][i] == 0) continue;
@@ -217,13 +216,15 @@ std::string describe_front(Analysis const& analysis, Factors const& factors, int
                   factored.taken.back() - factored.rank, shape.parent, analysis.stages[front]);
   text += listed("rows:", factored.rows.data(), factored.rows.size()) +
           listed("columns:", columns, shape.width) + listed("staircase:", factored.stair.data(), shape.width);
-  double const *r = factored.r, *householder = factored.householder;
-  for (int j = 0; j < shape.width; ++j) {
+  double const* column = factored.values;
+  for (int j = 0; j < shape.width; column += factored.step(j++)) {
     text += fmt::format("column {}{}\n  R:", columns[j],
                         j < shape.pivots && !factored.is_live(j) ? " (dependent)" : "");
-    for (int i = 0; i < factored.r_length(j); ++i) text += fmt::format(" {}", std::ldexp(*r++, exponent));
+    int const in_r = factored.r_length(j);
+    for (int i = 0; i < in_r; ++i) text += fmt::format(" {}", std::ldexp(column[i], exponent));
     text += "\n  tau, v:";
-    for (int i = 0; i < factored.householder_length(j); ++i) text += fmt::format(" {}", *householder++);
+    if (factored.is_live(j)) text += fmt::format(" {}", factored.taus[j]);
+    for (int i = 0; i < factored.tail_length(j); ++i) text += fmt::format(" {}", column[in_r + i]);
     text += '\n';
   }
   return text;

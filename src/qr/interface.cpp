@@ -148,7 +148,7 @@ std::vector<int> DenseQrBatch::ranks() const {
   return ranks;
 }
 
-bool DenseQrBatch::solve_arrays(Queue const& queue, DenseArray const& b, DenseArray const& x) {
+QrSolveReport DenseQrBatch::solve_arrays(Queue const& queue, DenseArray const& b, DenseArray const& x) {
   if (b.extents[0] != count_ || b.extents[1] != rows_ || x.extents[0] != count_ || x.extents[1] != cols_) {
     throw InvalidArgument(fmt::format(
         "trowel::DenseQrBatch::solve: got b[{} x {}] and x[{} x {}], need b[{} x {}] and x[{} x {}]",
@@ -165,12 +165,20 @@ bool DenseQrBatch::solve_arrays(Queue const& queue, DenseArray const& b, DenseAr
   for (std::int64_t k = 0; k < count_; ++k)
     exponents[k] = detail::qr::normalize(stacked.values.data() + k * rows_, rows_) - exponents_[k];
   HostColumns solution{count_ * cols_, 1};
-  bool is_reliable = solver_->solve(queue, stacked, solution).reliable;
+  QrSolveReport report{solver_->solve(queue, stacked, solution).reliable, {}, {}};
+  detail::qr::Vector const residual = solver_->residual(stacked.values, solution.values);
+  auto const part_norm = [](detail::qr::Vector const& all, std::int64_t k, std::int64_t size) {
+    return detail::qr::norm({all.begin() + k * size, all.begin() + (k + 1) * size});
+  };
+  for (std::int64_t k = 0; k < count_; ++k) {
+    report.residual_norms.push_back(std::ldexp(part_norm(residual, k, rows_), exponents[k] + exponents_[k]));
+    report.solution_norms.push_back(std::ldexp(part_norm(solution.values, k, cols_), exponents[k]));
+  }
   for (std::int64_t i = 0; i < solution.rows; ++i) {
     solution.values[i] = std::ldexp(solution.values[i], exponents[i / cols_]);
-    is_reliable &= std::isfinite(solution.values[i]);
+    report.reliable &= std::isfinite(solution.values[i]);
   }
   detail::qr::write_array(queue, solution.values, detail::qr::reversed(x));
-  return is_reliable;
+  return report;
 }
 }  // namespace trowel

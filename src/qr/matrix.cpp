@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 
 namespace trowel::detail::qr {
@@ -27,6 +28,15 @@ void check_matrix(HostMatrix const& a) {
       }
     }
   }
+}
+
+bool has_rising_rows(HostMatrix const& a) {
+  for (int i = 0; i < a.rows; ++i) {
+    Indices const row = row_of(a, i);
+    if (std::adjacent_find(row.first, row.last, std::greater_equal<>()) != row.last) return false;
+  }
+  auto const entries = static_cast<std::size_t>(a.offsets.back());
+  return a.columns.size() == entries && a.values.size() == entries;
 }
 
 HostMatrix transposed(HostMatrix const& a) {

@@ -17,20 +17,39 @@ namespace {
 double dense_row_length(Pattern const& pattern) {
   return std::max(16.0, 10 * std::sqrt(pattern.by_row.cols));
 }
+
+/// Both libraries come for 32 bits, which is faster, and for 64.
+bool fits_32_bits(double count) { return count < std::numeric_limits<int>::max(); }
+
+template <class Index, class Colamd>
+std::vector<int> order_by_colamd(HostMatrix const& columns, std::size_t room, Colamd colamd) {
+  std::vector<Index> work(room), order(columns.offsets.begin(), columns.offsets.end());
+  std::copy(columns.columns.begin(), columns.columns.end(), work.begin());
+  Index statistics[COLAMD_STATS];
+  if (!colamd(columns.cols, columns.rows, static_cast<Index>(room), work.data(), order.data(), nullptr,
+              statistics)) {
+    throw Error(fmt::format("trowel::SparseQr: COLAMD failed with status {}", statistics[COLAMD_STATUS]));
+  }
+  return {order.begin(), order.end() - 1};
+}
+
+template <class Index, class Amd>
+std::vector<int> order_by_amd(HostMatrix const& graph, Amd amd) {
+  std::vector<Index> const offsets(graph.offsets.begin(), graph.offsets.end());
+  std::vector<Index> const neighbours(graph.columns.begin(), graph.columns.end());
+  std::vector<Index> order(graph.rows);
+  auto const status = amd(graph.rows, offsets.data(), neighbours.data(), order.data(), nullptr, nullptr);
+  if (status < AMD_OK) throw Error(fmt::format("trowel::SparseQr: AMD failed with status {}", status));
+  return {order.begin(), order.end()};
+}
 }  // namespace
 
 std::vector<int> colamd_order(Pattern const& pattern) {
   HostMatrix const& columns = pattern.by_column;
   if (columns.columns.empty()) return identity_order(columns.rows);
-  std::vector<std::int64_t> work(colamd_l_recommended(columns.offsets.back(), columns.cols, columns.rows));
-  std::copy(columns.columns.begin(), columns.columns.end(), work.begin());
-  std::vector<std::int64_t> order = columns.offsets;
-  std::int64_t statistics[COLAMD_STATS];
-  if (!colamd_l(columns.cols, columns.rows, static_cast<std::int64_t>(work.size()), work.data(), order.data(),
-                nullptr, statistics)) {
-    throw Error(fmt::format("trowel::SparseQr: COLAMD failed with status {}", statistics[COLAMD_STATUS]));
-  }
-  return {order.begin(), order.end() - 1};
+  std::size_t const room = colamd_l_recommended(columns.offsets.back(), columns.cols, columns.rows);
+  return fits_32_bits(static_cast<double>(room)) ? order_by_colamd<int>(columns, room, colamd)
+                                                 : order_by_colamd<std::int64_t>(columns, room, colamd_l);
 }
 
 double column_graph_cost(Pattern const& pattern) {
@@ -64,12 +83,10 @@ HostMatrix column_graph(Pattern const& pattern) {
 
 std::vector<int> amd_order(HostMatrix const& graph) {
   if (graph.columns.empty()) return identity_order(graph.rows);
-  std::vector<std::int64_t> const neighbours(graph.columns.begin(), graph.columns.end());
-  std::vector<std::int64_t> order(graph.rows);
-  auto const status =
-      amd_l_order(graph.rows, graph.offsets.data(), neighbours.data(), order.data(), nullptr, nullptr);
-  if (status < AMD_OK) throw Error(fmt::format("trowel::SparseQr: AMD failed with status {}", status));
-  return {order.begin(), order.end()};
+  // With room to spare.
+  double const workspace_bytes = sizeof(int) * (1.2 * graph.offsets.back() + 9.0 * graph.rows);
+  return fits_32_bits(workspace_bytes) ? order_by_amd<int>(graph, ::amd_order)
+                                       : order_by_amd<std::int64_t>(graph, amd_l_order);
 }
 
 std::vector<int> metis_order(HostMatrix const& graph) {

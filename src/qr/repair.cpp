@@ -12,6 +12,9 @@ namespace trowel::detail::qr {
 namespace {
 constexpr int most_repairs = 16;
 
+/// The columns that one repair brings back. Each costs two products with Q, and a vector.
+constexpr std::size_t most_restored = 64;
+
 /// Beyond this condition, rounding errors in a basic solution show in its residual.
 constexpr double poor_basis_condition = 1e7;
 
@@ -28,10 +31,17 @@ void eliminate(Vector const& source, int pivot, Vector& target) {
   double const factor = target[pivot] / source[pivot];
   for (std::size_t i = 0; i < target.size(); ++i) target[i] -= factor * source[i];
 }
+
+void remove_overlap(Vector const& source, Vector& target) {
+  double const factor =
+      dot(source.data(), target.data(), source.size()) / dot(source.data(), source.data(), source.size());
+  for (std::size_t i = 0; i < target.size(); ++i) target[i] -= factor * source[i];
+}
 }  // namespace
 
 /// Returns R's least singular value.
 double Solver::repair(Queue const& queue) {
+  double before_exchange = 0;
   while (true) {
     bool const has_spares = live_columns().size() < static_cast<std::size_t>(tall_.cols);
     double const wanted = std::max(tolerance_, has_spares ? column_norm_ / poor_basis_condition : 0);
@@ -40,10 +50,17 @@ double Solver::repair(Queue const& queue) {
 
     std::vector<char> is_dropped(tall_.cols, 1);
     for (int column : live_columns()) is_dropped[column] = 0;
-    if (least > wanted || !exchange_columns(wanted, is_dropped)) {
-      int const missing = is_dropped_.empty() ? -1 : column_outside_span();
-      if (missing == -1) return least;
-      is_dropped[missing] = 0;
+    if (least > tolerance_ || !exchange_columns(wanted, is_dropped)) {
+      // An exchange rests on estimates, and can lose a direction. Where that is mended, a poor basis is
+      // improved for as long as it gets better.
+      std::vector<int> const missing = columns_outside_span();
+      for (int column : missing) is_dropped[column] = 0;
+      if (missing.empty()) {
+        bool const may_improve = least <= wanted && least > std::max(tolerance_, 2 * before_exchange) &&
+                                 statistics_.repairs < most_repairs / 2;
+        if (!may_improve || !exchange_columns(wanted, is_dropped)) return least;
+        before_exchange = least;
+      }
     }
     is_dropped_ = std::move(is_dropped);
     ++statistics_.repairs;
@@ -87,22 +104,38 @@ Vector Solver::overlap_with_others(Vector by_row) const {
   return overlaps;
 }
 
-/// A column that the live ones do not span to within the tolerance and rounding, or -1. A random sum of all
-/// candidates shows whether there is one.
-int Solver::column_outside_span() const {
+/// Columns that a repair dropped and that the live ones do not span: one for each missing direction, unless
+/// those are very many. A random sum of all candidates shows them. The rounding errors of a poor basis look
+/// the same, and are not excused: such a column comes back, and then displaces a worse one.
+std::vector<int> Solver::columns_outside_span() const {
+  std::vector<int> missing;
+  if (is_dropped_.empty()) return missing;
+  auto const outside_part = [&](Vector const& weights) {
+    Vector by_row = times(tall_, weights);
+    apply_qt(factors_, by_row);
+    for (int live : live_columns()) by_row[factors_.row_of_pivot[live]] = 0;
+    return by_row;
+  };
   std::minstd_rand random;
   Vector weights(tall_.cols);
   for (int j = 0; j < tall_.cols; ++j)
     if (factors_.row_of_pivot[j] == -1) weights[j] = 0.5 + 0x1p-31 * static_cast<double>(random());
-  Vector rest = times(tall_, weights), coefficients(tall_.cols);
-  apply_qt(factors_, rest);
-  for (int live : live_columns()) coefficients[live] = std::exchange(rest[factors_.row_of_pivot[live]], 0);
-  solve_r<1>(analysis_.tree, factors_, coefficients);
-  double const distance = norm(rest);
-  if (distance <= 10 * (tolerance_ + 0x1p-52 * column_norm_ * norm(coefficients))) return -1;
-  Vector const overlaps = overlap_with_others(std::move(rest));
-  int const column = place_of_largest(overlaps);
-  return std::abs(overlaps[column]) > 10 * tolerance_ * distance ? column : -1;
+  Vector rest = outside_part(weights);
+  double const negligible = 10 * std::max(tolerance_, default_tolerance_);
+
+  std::vector<Vector> directions;
+  while (missing.size() < most_restored && norm(rest) > negligible) {
+    Vector const overlaps = overlap_with_others(rest);
+    int const column = place_of_largest(overlaps);
+    if (!(std::abs(overlaps[column]) > negligible * norm(rest))) break;
+    missing.push_back(column);
+    weights.assign(tall_.cols, 0);
+    weights[column] = 1;
+    Vector direction = outside_part(weights);
+    for (Vector const& earlier : directions) remove_overlap(earlier, direction);
+    remove_overlap(directions.emplace_back(std::move(direction)), rest);
+  }
+  return missing;
 }
 
 /// What R would hold for a dropped column, with a value for each live column.

@@ -1,6 +1,7 @@
 // What the Solver does with its factors.
 #include <qr/detail/device.hpp>
 #include <qr/detail/solver.hpp>
+#include <trowel/core/detail/kokkos_compat.hpp>
 #include <trowel/core/error.hpp>
 
 #include <fmt/core.h>
@@ -9,6 +10,12 @@
 
 namespace trowel::detail::qr {
 namespace {
+constexpr int most_refinements = 3;
+
+/// From this condition of the independent rows on, the error can pass the test of optimality and still
+/// matter.
+constexpr double always_refined_condition = 1e4;
+
 Vector column_of(HostColumns const& matrix, std::int64_t j) {
   return {matrix.values.begin() + j * matrix.rows, matrix.values.begin() + (j + 1) * matrix.rows};
 }
@@ -90,21 +97,43 @@ Vector Solver::shortest_solution(Vector b) const {
   return x;
 }
 
-/// Whether Aᵀ(b - A x) is as small as rounding, and a change of the dependent columns by the tolerance,
-/// explain.
-bool Solver::is_optimal(Vector const& b, Vector const& x, double& residual_norm) const {
+Vector Solver::residual(Vector b, Vector const& x) const {
+  Vector const image = request_.is_transposed ? transposed_times(tall_, x) : times(tall_, x);
+  for (std::size_t i = 0; i < b.size(); ++i) b[i] -= std::ldexp(image[i], exponent_);
+  return b;
+}
+
+Solver::Verdict Solver::judge(Vector const& b, Vector const& x) const {
   Vector residual = request_.is_transposed ? transposed_times(tall_, x) : times(tall_, x);
   for (std::size_t i = 0; i < b.size(); ++i) residual[i] = b[i] - residual[i];
-  residual_norm = norm(residual);
-  double const gradient =
-      norm(request_.is_transposed ? times(tall_, residual) : transposed_times(tall_, residual));
+  Verdict verdict{request_.is_transposed ? times(tall_, residual) : transposed_times(tall_, residual),
+                  norm(residual), false};
   double const dependent = tall_.cols - static_cast<double>(live_columns().size());
   double const change = default_tolerance_ + tolerance_ * std::sqrt(dependent);
-  return gradient <= change * (norm(b) + norm(tall_.values) * norm(x)) &&
-         residual_norm <= norm(b) * (1 + 1e-9);
+  verdict.is_optimal = norm(verdict.gradient) <= change * (norm(b) + norm(tall_.values) * norm(x)) &&
+                       verdict.residual_norm <= norm(b) * (1 + 1e-9);
+  return verdict;
+}
+
+/// The shortest solution errs with the condition of the independent rows, which may far exceed that of A.
+/// A correction from the gradient, whose equations are consistent, removes that error.
+Solver::Verdict Solver::solve_one(Vector const& b, Vector& x) const {
+  x = request_.is_transposed ? shortest_solution(b) : basic_solution(b);
+  Verdict verdict = judge(b, x);
+  for (int step = 0; step < most_refinements && null_space_; ++step) {
+    if (verdict.is_optimal && (step > 0 || statistics_.condition < always_refined_condition)) break;
+    Vector refined = shortest_solution(basic_solution(verdict.gradient));
+    for (std::size_t i = 0; i < x.size(); ++i) refined[i] += x[i];
+    Verdict next = judge(b, refined);
+    if (!(norm(next.gradient) < norm(verdict.gradient))) break;
+    x = std::move(refined);
+    verdict = std::move(next);
+  }
+  return verdict;
 }
 
 QrSolveReport Solver::solve(Queue const& queue, HostColumns const& b, HostColumns& x) {
+  Region const region("trowel::qr::solve");
   if (b.rows != rows() || x.rows != cols() || b.cols != x.cols) {
     throw InvalidArgument(
         fmt::format("trowel::SparseQr::solve: got b[{} x {}] and x[{} x {}], need b[{} x k] and x[{} x k]",
@@ -129,14 +158,14 @@ QrSolveReport Solver::solve(Queue const& queue, HostColumns const& b, HostColumn
   for_each_on_host(static_cast<int>(b.cols), [&](int j) {
     Vector scaled = column_of(b, j);
     int const exponent = normalize(scaled.data(), scaled.size());
-    Vector const solution = request_.is_transposed ? shortest_solution(scaled) : basic_solution(scaled);
-    bool const optimal = is_optimal(scaled, solution, report.residual_norms[j]);
+    Vector solution;
+    Verdict const verdict = solve_one(scaled, solution);
     for (int i = 0; i < x.rows; ++i) x.values[j * x.rows + i] = std::ldexp(solution[i], exponent - exponent_);
     double const length = norm(solution);
-    report.residual_norms[j] = std::ldexp(report.residual_norms[j], exponent);
+    report.residual_norms[j] = std::ldexp(verdict.residual_norm, exponent);
     report.solution_norms[j] = std::ldexp(length, exponent - exponent_);
     // The solution itself may lie outside the range of a double.
-    passed[j] = optimal && (length == 0 || std::isnormal(report.solution_norms[j]));
+    passed[j] = verdict.is_optimal && (length == 0 || std::isnormal(report.solution_norms[j]));
   });
   report.reliable &= std::find(passed.begin(), passed.end(), 0) == passed.end();
   return report;

@@ -1,6 +1,7 @@
 // The Solver's analysis and factorization.
 #include <qr/detail/engine.hpp>
 #include <qr/detail/solver.hpp>
+#include <trowel/core/detail/kokkos_compat.hpp>
 #include <trowel/core/error.hpp>
 
 #include <fmt/core.h>
@@ -15,6 +16,7 @@ Solver::Solver(Queue const& queue, HostMatrix a, QrOptions const& options, bool 
     throw InvalidArgument(fmt::format(
         "trowel::SparseQr: the tolerance must be finite and not negative; got {}", *options.tolerance));
   }
+  Region const region("trowel::qr::analyse");
   Stopwatch const clock;
   adopt(made_tall(std::move(a)));
   analysis_ = analyse(tall_, tolerance_, request_);
@@ -25,8 +27,11 @@ Solver::Scaled Solver::made_tall(HostMatrix a) {
   check_matrix(a);
   // Before repeated entries are summed, which could overflow, and after, since they could cancel.
   int exponent = normalize(a.values.data(), a.offsets.back());
-  if (a.rows >= a.cols) a = transposed(a);
-  a = transposed(a);
+  if (a.rows < a.cols) {
+    a = transposed(a);
+  } else if (!has_rising_rows(a)) {
+    a = transposed(transposed(a));
+  }
   exponent += normalize(a.values.data(), a.values.size());
   return {std::move(a), exponent};
 }
@@ -58,11 +63,13 @@ void Solver::replace_values(HostMatrix a) {
 }
 
 Solver const& Solver::factorized() const {
-  if (!is_factorized_) throw Error("trowel::SparseQr: there is no factorization yet; call factorize()");
+  if (!is_factorized_)
+    throw InvalidArgument("trowel::SparseQr: there is no factorization yet; call factorize()");
   return *this;
 }
 
 void Solver::factorize(Queue const& queue) {
+  Region const region("trowel::qr::factorize");
   is_factorized_ = false;
   null_space_.reset();
   is_dropped_.clear();
@@ -71,8 +78,7 @@ void Solver::factorize(Queue const& queue) {
   Stopwatch const clock;
   factorize_without_dropped(queue);
   double const least = repair(queue);
-  is_reliable_ = least > std::max(tolerance_, 0x1p-52 * column_norm_) &&
-                 (is_dropped_.empty() || column_outside_span() == -1);
+  is_reliable_ = least > std::max(tolerance_, 0x1p-52 * column_norm_) && columns_outside_span().empty();
   statistics_.check_seconds = clock.seconds() - statistics_.factorization_seconds;
   statistics_.tolerance = request_.options.tolerance.value_or(std::ldexp(default_tolerance_, exponent_));
   statistics_.condition = std::max(1.0, column_norm_ / least);

@@ -1,5 +1,6 @@
 // The parts that know no device: the scheduler against a fake executor, the arena, and the tree of fronts.
 #include <qr/detail/arena.hpp>
+#include <qr/detail/factor_store.hpp>
 #include <qr/detail/front_tree.hpp>
 #include <qr/detail/scheduler.hpp>
 #include <reference/data.hpp>
@@ -181,6 +182,26 @@ TEST(QrArena, blocks_never_overlap_and_their_gaps_join_again) {
   EXPECT_EQ(allocations, 1);
   arena.take(1);
   EXPECT_EQ(allocations, 2);
+}
+
+TEST(QrFactorStore, blocks_are_aligned_and_apart_and_come_again_after_a_reset) {
+  detail::qr::FactorStore store;
+  std::vector<char*> starts[2];
+  for (std::vector<char*>& taken : starts) {
+    store.reset(3 << 20);
+    constexpr std::size_t sizes[] = {256, 1 << 20, 5 << 20, 512, 2 << 20};
+    for (std::size_t bytes : sizes) {
+      char* const start = store.take(bytes).start;
+      std::fill_n(start, bytes, static_cast<char>(taken.size() + 1));
+      taken.push_back(start);
+    }
+    for (std::size_t k = 0; k < taken.size(); ++k) {
+      EXPECT_EQ(reinterpret_cast<std::uintptr_t>(taken[k]) % 256, 0U);
+      EXPECT_EQ(std::count(taken[k], taken[k] + sizes[k], static_cast<char>(k + 1)),
+                std::ptrdiff_t(sizes[k]));
+    }
+  }
+  EXPECT_EQ(starts[0], starts[1]);
 }
 
 TEST(QrFrontTree, a_front_holds_the_columns_that_elimination_on_sets_gives) {

@@ -62,6 +62,20 @@ TEST(SparseQr, q_times_r_is_the_matrix_for_fronts_of_every_kind) {
   }
 }
 
+TEST(SparseQr, r_of_a_matrix_with_equal_columns_has_its_gram_matrix_in_the_column_order) {
+  SparseQr const qr(Queue(), on_device(from_rows({{1, 1, 0}, {1, 1, 0}, {0, 0, 1}})));
+  EXPECT_EQ(qr.rank(), 2);
+  double const gram[3][3] = {{2, 2, 0}, {2, 2, 0}, {0, 0, 1}};
+  std::vector<int> const order = qr.column_order();
+  SparseRows const r = rows_of_r(qr);
+  for (int j = 0; j < 3; ++j) {
+    Values unit(3);
+    unit[j] = 1;
+    Values const column = r.transposed().times(r.times(unit));
+    for (int i = 0; i < 3; ++i) EXPECT_NEAR(column[i], gram[order[i]][order[j]], 1e-14) << i << ", " << j;
+  }
+}
+
 TEST(SparseQr, r_has_the_same_bits_for_every_budget_and_queue) {
   reference::Random random(4);
   Matrix const a = on_device(with_dependent_columns(random, reference::grid_gradient(11), 5));
@@ -146,6 +160,9 @@ TEST(SparseQr, the_scale_changes_neither_rank_nor_residual) {
     EXPECT_TRUE(found.reliable);
     EXPECT_LT(relative_error(found.x, {1 / s, 2 / s}), 1e-14);
     EXPECT_NEAR(found.residual_norms[0], std::sqrt(3.0), 1e-14);
+    Solution const exact = solve(qr, {1, 2, 3});
+    EXPECT_TRUE(exact.reliable);
+    EXPECT_LT(relative_error(exact.x, {1 / s, 2 / s}), 1e-14);
   }
   SparseQr tiny(Queue(), on_device(from_rows({{1e-300}})));
   EXPECT_FALSE(solve(tiny, {1e300}).reliable);
@@ -176,10 +193,76 @@ TEST(SparseQr, repairs_an_r_that_is_nearly_singular_without_a_small_pivot) {
   EXPECT_FALSE(solve(unrepaired).reliable);
 }
 
+/// Blocks of `size` columns with `diagonal` and, above it, -1. Each has a singular value of about
+/// diagonal^size.
+SparseRows bidiagonal_blocks(int blocks, int size, double diagonal) {
+  SparseRows a{blocks * size};
+  for (; a.rows() < a.cols; a.end_row()) {
+    a.add(a.rows(), diagonal);
+    if ((a.rows() + 1) % size != 0) a.add(a.rows() + 1, -1);
+  }
+  return a;
+}
+
+TEST(SparseQr, repairs_an_r_whose_inverse_overflows_or_that_has_hundreds_of_tiny_singular_values) {
+  for (auto const& [blocks, size] : {std::pair{1, 60}, {3, 50}, {300, 2}}) {
+    SparseRows const a = bidiagonal_blocks(blocks, size, 1e-9);
+    SparseQr qr(Queue(), on_device(a));
+    Solution const found = solve(qr, Values(a.rows(), 1));
+    EXPECT_EQ(qr.rank(), blocks * (size - 1));
+    EXPECT_TRUE(found.reliable);
+    // Each block's last row is as good as zero, and all others can be met.
+    EXPECT_NEAR(reference::residual_norm(a, found.x, Values(a.rows(), 1)), std::sqrt(blocks), 1e-6);
+  }
+}
+
+TEST(SparseQr, the_shortest_solution_does_not_suffer_from_a_poor_basis_of_rows) {
+  // Each row mixes the same 24 vectors. A is well conditioned, but its first 24 rows are far less so.
+  for (int seed = 0; seed < 6; ++seed) {
+    reference::Random random(seed);
+    std::vector<Values> mixtures(40), vectors(60);
+    for (Values& mixture : mixtures) mixture = random.reals(24);
+    for (Values& entries : vectors) entries = random.reals(24);
+    for (int k = 0; k < 24; ++k) mixtures[1][k] = mixtures[0][k] + 1e-2 * mixtures[1][k];
+    SparseRows const by_entry = from_rows(vectors);
+    for (Values& mixture : mixtures) mixture = by_entry.times(mixture);
+    expect_as_svd(from_rows(mixtures), {QrOrdering::natural});
+  }
+}
+
 TEST(SparseQr, exchanges_a_poor_basis_of_a_well_conditioned_range) {
   SparseQr qr(Queue(), on_device(from_rows({{1, 1, 0}, {0, 1e-10, 1}, {0, 0, 0}})), {QrOrdering::natural});
   EXPECT_EQ(qr.rank(), 2);
   EXPECT_LT(solve(qr).solution_norms[0], 3);
+}
+
+TEST(SparseQr, a_repair_loses_no_direction_among_columns_of_very_different_sizes) {
+  for (int seed = 0; seed < 33; ++seed) {
+    SCOPED_TRACE(seed);
+    // A product of sparse factors. Scaling its columns changes neither the rank nor the least residual.
+    reference::Random random(seed);
+    SparseRows const left = random_rows(random, 90, 60, 6), right = random_rows(random, 100, 60, 6);
+    std::vector<Values> columns;
+    for (int j = 0; j < right.rows(); ++j) {
+      Values mixture(right.cols);
+      for (auto k = right.offsets[j]; k < right.offsets[j + 1]; ++k)
+        mixture[right.columns[k]] = right.values[k];
+      columns.push_back(left.times(mixture));
+      columns.back().resize(right.rows());
+    }
+    SparseRows a = from_rows(columns).transposed();
+    Values const b = reference::standard_right_hand_side(a.rows());
+    auto const [rank, x] = reference::solve_by_svd(a, b);
+    double const least = reference::residual_norm(a, x, b);
+    Values const exponents = random.reals(a.cols);
+    for (std::size_t k = 0; k < a.values.size(); ++k) a.values[k] *= std::pow(1e3, exponents[a.columns[k]]);
+
+    SparseQr qr(Queue(), on_device(a), {QrOrdering::natural});
+    Solution const found = solve(qr);
+    EXPECT_EQ(qr.rank(), rank);
+    EXPECT_TRUE(found.reliable);
+    EXPECT_NEAR(reference::residual_norm(a, found.x, b), least, 1e-6 * least);
+  }
 }
 
 TEST(SparseQr, follows_the_callers_order_and_tolerance) {
@@ -204,6 +287,27 @@ TEST(SparseQr, a_dense_row_is_solved_if_r_fits_and_named_if_not) {
   EXPECT_NEAR(solve(qr).residual_norms[0], 126.1118384776, 1e-9);
   expect_refusal<OutOfMemory>([] { SparseQr(Queue(), on_device(identity_above_ones(1'000'000))); },
                               {"row 1000000 is dense"});
+}
+
+TEST(SparseQr, a_very_tall_matrix_is_solved_or_refused_by_its_budget) {
+  reference::Random random(6);
+  // Five rows have 8 entries, which is 10%. An odd step meets no column twice.
+  constexpr int lengths[] = {0, 1, 1, 2, 4};
+  SparseRows a{16};
+  for (; a.rows() < 4'000'000; a.end_row()) {
+    int const first = random.below(16), step = 1 + 2 * random.below(8);
+    for (int k = 0; k < lengths[a.rows() % 5]; ++k) a.add((first + k * step) % 16, random.real());
+  }
+  ASSERT_EQ(a.values.size(), 6'400'000U);
+  Values const x = random.reals(a.cols);
+  Matrix const matrix = on_device(a);
+  SparseQr qr(Queue(), matrix);
+  EXPECT_LT(relative_error(solve(qr, a.times(x)).x, x), 1e-11);
+  expect_refusal<OutOfMemory>(
+      [&] {
+        SparseQr(Queue(), matrix, {QrOrdering::natural, {}, {}, 1 << 20});
+      },
+      {"budget is 1048576 bytes"});
 }
 
 TEST(SparseQr, refuses_bad_input_by_position) {
@@ -233,7 +337,7 @@ TEST(DenseQrBatch, each_matrix_has_its_own_scale_rank_and_solution) {
   for (auto [rows, cols] : {std::pair{50, 37}, {4, 9}}) {
     constexpr int count = 5;
     reference::Random random(rows);
-    Values all, all_b, expected;
+    Values all, all_b, expected, residuals, lengths;
     std::vector<int> ranks;
     for (int k = 0; k < count; ++k) {
       std::vector<Values> matrix(rows);
@@ -247,13 +351,19 @@ TEST(DenseQrBatch, each_matrix_has_its_own_scale_rank_and_solution) {
       for (double value : b) all_b.push_back(value * scale);
       expected.insert(expected.end(), x.begin(), x.end());
       ranks.push_back(rank);
+      residuals.push_back(reference::residual_norm(from_rows(matrix), x, b));
+      lengths.push_back(reference::euclidean_norm(x));
     }
     using Vectors = Kokkos::View<double**, Kokkos::LayoutRight>;
     auto const values = to_device(queue, "a", all), b = to_device(queue, "b", all_b);
     auto const x = allocate_view<Vectors>(queue, "x", count, cols);
     DenseQrBatch batch(queue, Kokkos::View<double***, Kokkos::LayoutRight>(values.data(), count, rows, cols));
     EXPECT_EQ(batch.ranks(), ranks);
-    EXPECT_TRUE(batch.solve(queue, Vectors(b.data(), count, rows), x));
+    QrSolveReport const report = batch.solve(queue, Vectors(b.data(), count, rows), x);
+    EXPECT_TRUE(report.reliable);
+    EXPECT_LT(relative_error(report.solution_norms, lengths), 1e-12);
+    for (int k = 0; k < count; ++k)
+      EXPECT_NEAR(report.residual_norms.at(k) / std::pow(1e50, k - 2), residuals[k], 1e-12);
     EXPECT_LT(relative_error(to_host(queue, x), expected), 1e-12);
   }
 }

@@ -27,18 +27,18 @@ class DenseQrBatch {
 
   std::vector<int> ranks() const;
 
-  /// Solves each problem as SparseQr::solve does, and returns whether all are reliable.
-  /// \param[in]  b  (count, rows)
-  /// \param[out] x  (count, cols)
-  /// \throws InvalidArgument for other extents, or for NaN or infinity in `b`; `x` is then untouched.
+  /// Solves each problem as SparseQr::solve does, and reports the norms of each, and whether all are
+  /// reliable. \param[in]  b  (count, rows) \param[out] x  (count, cols) \throws InvalidArgument for other
+  /// extents, or for NaN or infinity in `b`; `x` is then untouched.
   template <class B, class X>
-  bool solve(Queue const& queue, B const& b, X const& x) {
+  QrSolveReport solve(Queue const& queue, B const& b, X const& x) {
     return solve_arrays(queue, detail::qr::input_array<2, 2>(b), detail::qr::output_array<2, 2>(x));
   }
 
  private:
   DenseQrBatch(detail::qr::DenseArray const& matrices, Queue const& queue, std::size_t memory_budget);
-  bool solve_arrays(Queue const& queue, detail::qr::DenseArray const& b, detail::qr::DenseArray const& x);
+  QrSolveReport solve_arrays(Queue const& queue, detail::qr::DenseArray const& b,
+                             detail::qr::DenseArray const& x);
 
   std::int64_t count_, rows_, cols_;
   std::vector<int> exponents_;  ///< of the power of two that each matrix was divided by

@@ -48,7 +48,7 @@ struct QrStatistics {
   double check_seconds = 0;  ///< to estimate the condition
 };
 
-/// The norms have one value for each right-hand side.
+/// The norms have one value for each right-hand side, or for each problem of a batch.
 struct QrSolveReport {
   bool reliable = true;  ///< whether the factorization is, and each solution passed the test of optimality
   std::vector<double> residual_norms, solution_norms;

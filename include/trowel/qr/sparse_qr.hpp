@@ -1,5 +1,5 @@
 #pragma once
-#include <trowel/qr/detail/transfer.hpp>
+#include <trowel/qr/crs_matrix.hpp>
 #include <trowel/qr/options.hpp>
 
 #include <memory>
@@ -8,23 +8,6 @@
 namespace trowel {
 namespace detail::qr {
 class Solver;
-}
-
-/// A `KokkosSparse::CrsMatrix` in the queue's memory, from compressed rows on the host. Waits for `queue`.
-/// \throws InvalidArgument if the matrix's offset type cannot count the entries.
-template <class Matrix>
-Matrix make_crs_matrix(Queue const& queue, int cols, std::vector<std::int64_t> const& offsets,
-                       std::vector<int> const& columns, std::vector<double> const& values) {
-  using detail::qr::device_array;
-  if (offsets.empty() || columns.size() != values.size() ||
-      offsets.back() != static_cast<std::int64_t>(values.size()))
-    throw InvalidArgument(
-        "trowel::make_crs_matrix: the last offset must be the number of columns and of values");
-  if (sizeof(typename Matrix::size_type) < 8) detail::qr::narrow_index(offsets.back(), "entries");
-  return Matrix("trowel::qr::matrix", static_cast<int>(offsets.size()) - 1, cols, values.size(),
-                device_array<typename Matrix::values_type>(queue, values),
-                device_array<typename Matrix::row_map_type>(queue, offsets),
-                device_array<typename Matrix::index_type>(queue, columns));
 }
 
 /// The factorization A E = Q R of a sparse matrix, with rank detection; of Aᵀ if A is wide (rows < cols).
@@ -67,7 +50,7 @@ class SparseQr {
   int cols() const;
   QrForecast const& forecast() const;
 
-  // All that follows throws an Error until there is a factorization.
+  // All that follows throws InvalidArgument until there is a factorization.
 
   int rank() const;
   /// Whether the rank can be trusted: the columns that were kept are independent beyond the tolerance, and
@@ -99,7 +82,7 @@ class SparseQr {
   }
 
   /// R: rank() by min(rows(), cols()), upper trapezoidal, with sorted rows and no stored zero.
-  template <class Matrix>
+  template <class Matrix = CrsMatrix>
   Matrix r(Queue const& queue) const {
     detail::qr::HostMatrix const r = host_r();
     return make_crs_matrix<Matrix>(queue, r.cols, r.offsets, r.columns, r.values);

@@ -30,6 +30,10 @@ class Arena {
   /// Whether take() would need no allocation.
   bool has_room(std::size_t bytes) const { return !by_size_.empty() && by_size_.rbegin()->first >= bytes; }
 
+  void for_each_gap(std::function<void(Block)> const& visit) const {
+    for (auto const& [start, bytes] : by_start_) visit({start, bytes});
+  }
+
  private:
   using Gaps = std::map<char*, std::size_t>;
   void grow(std::size_t bytes);

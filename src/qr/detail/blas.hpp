@@ -5,8 +5,8 @@ namespace trowel::detail::qr {
 /// Whether Kokkos Kernels has a vendor's BLAS for this back end.
 bool has_blas();
 
-/// C -= V (Tᵀ (Vᵀ C)), as three products. A GPU runs them on Kokkos's default instance, a CPU on the calling
-/// thread.
+/// C += Z (Vᵀ C) with a group's reflections. A GPU runs them on Kokkos's default instance, a CPU on the
+/// calling thread.
 void update_by_blas(UpdateTask const& task);
 
 /// While one lives, OpenBLAS starts no threads of its own. They would fight with those that call it.

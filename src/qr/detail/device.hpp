@@ -16,6 +16,9 @@ std::shared_ptr<void> allocate_on_device(std::size_t bytes);
 /// Host memory that kernels can read and write. \throws OutOfMemory
 std::shared_ptr<void> allocate_on_host(std::size_t bytes);
 
+/// Lets the system reclaim a CPU's block until it is written again.
+void give_pages_back(Block block);
+
 /// Calls `work(i)` for each i in [0, count), on whichever host thread is free.
 void for_each_on_host(int count, std::function<void(int)> const& work);
 
@@ -36,7 +39,7 @@ class Device {
   void run(Round& round);
 
   /// Returns a ticket for the part that goes to the host.
-  int ship(Shipment const& shipment);
+  int ship(Shipment& shipment);
   bool has_arrived(int ticket);
   void wait_for(int ticket);
 

@@ -4,9 +4,8 @@
 // for each column. A column is live if it has a row of R, which `row_of_pivot` finds in the vector of rows.
 #pragma once
 #include <qr/detail/analysis.hpp>
-#include <qr/detail/arena.hpp>
+#include <qr/detail/factor_store.hpp>
 
-#include <optional>
 #include <string>
 
 namespace trowel::detail::qr {
@@ -17,15 +16,24 @@ struct FactoredFront {
   std::vector<int> stair;  ///< for each column, the rows that start in it or before
   std::vector<int> taken;  ///< for each column, and one more, the rows that earlier columns took
   int rank = 0;
-  double* r = nullptr;  ///< the columns of R, one after another
-  double* householder =
-      nullptr;  ///< for each live column, τ in place of its vector's leading 1, and the rest
+  /// Each column's part of R, then the tail of its Householder vector, which follows a leading 1.
+  double* values = nullptr;
+  double* taus = nullptr;
+  bool is_packed = true;  ///< If not, the columns lie as they did while a CPU factorized them.
 
   int width() const { return static_cast<int>(stair.size()); }
   bool is_live(int j) const { return taken[j + 1] > taken[j]; }
   int r_length(int j) const { return std::min(taken[j + 1], rank); }
   int block_length(int j) const { return taken[j + 1] - r_length(j); }
-  int householder_length(int j) const { return is_live(j) ? stair[j] - taken[j] : 0; }
+  int tail_length(int j) const { return is_live(j) ? stair[j] - taken[j + 1] : 0; }
+
+  /// Room for the longest column in the group of column `j`.
+  std::int64_t group_stride(int j) const {
+    return stride_for(stair[std::min(width(), (j / group_width + 1) * group_width) - 1]);
+  }
+
+  /// From the start of column `j` in `values` to that of the next.
+  std::int64_t step(int j) const { return is_packed ? r_length(j) + tail_length(j) : group_stride(j); }
 };
 
 struct Factors {
@@ -34,8 +42,7 @@ struct Factors {
   std::vector<int> live_columns;  ///< in the order of R's rows
   std::vector<int> row_of_pivot;  ///< for each column; -1 if it is not live
   double flops = 0;
-  std::optional<Arena> store;  ///< of the fronts' values; kept for the next factorization
-  std::vector<Block> blocks;   ///< taken from it
+  FactorStore store;  ///< of the fronts' values; kept for the next factorization
 };
 
 /// The vectors that the wide solves work on at once.

@@ -21,6 +21,9 @@ inline Indices row_of(HostMatrix const& a, int row) {
 /// \throws InvalidArgument, with the position, for a bad offset, column or value.
 void check_matrix(HostMatrix const& a);
 
+/// Whether the columns rise in each row, and the arrays end with the last row.
+bool has_rising_rows(HostMatrix const& a);
+
 /// Its rows are sorted, and repeated entries are summed.
 HostMatrix transposed(HostMatrix const& a);
 

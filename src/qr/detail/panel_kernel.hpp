@@ -1,200 +1,231 @@
 // The Householder factorization of a panel, with rank detection.
 //
-// Step s reflects column s - 1 and then measures column s: its dot products with all columns of the panel.
-// Those with later columns drive the next reflection, and those with earlier ones give T. So one sum over the
-// slabs per column is enough. A panel of one slab takes all steps in one launch.
+// A team holds its slab by rows, with a lane for each column. Step s makes one pass over the rows: it applies
+// the reflector of column s - 1, and takes the dot products of column s with all columns. It reflects the
+// earlier columns too, which turns each into its column of Z, up to a factor. So no triangular T is needed.
 #pragma once
-#include <qr/detail/lanes.hpp>
-#include <qr/detail/tasks.hpp>
+#include <qr/detail/slab_sums.hpp>
 #include <trowel/core/math.hpp>
 
 namespace trowel::detail::qr {
-/// A GPU keeps a panel of up to this many rows in scratch.
-inline constexpr int cached_panel_rows = on_gpu ? 144 : 0;
-
 KOKKOS_FORCEINLINE_FUNCTION int count_bits(unsigned bits) {
   bits -= (bits >> 1) & 0x55555555U;
   bits = (bits & 0x33333333U) + ((bits >> 2) & 0x33333333U);
   return static_cast<int>((((bits + (bits >> 4)) & 0x0f0f0f0fU) * 0x01010101U) >> 24);
 }
 
-/// One team's work on one slab. Each thread looks after whole columns.
+/// What a team knows of the columns that it has reflected.
+struct PanelNotes {
+  double weights[panel_width];  ///< the factor that each column of Z lacks
+  unsigned live;
+};
+
+/// One team's work on one slab, of `Width` columns at most.
+template <int Width>
 class PanelSlab {
  public:
-  KOKKOS_FORCEINLINE_FUNCTION PanelSlab(Team const& team, PanelTask const& task, double* scratch)
-      : team_(team),
+  /// The slab's row `task.first_row` is at `rows`.
+  KOKKOS_FORCEINLINE_FUNCTION PanelSlab(PanelThread const& thread, PanelTask const& task, double* rows,
+                                        int row_stride, PanelNotes& notes, double* scratch)
+      : thread_(thread),
         task_(task),
-        dots_(scratch),
-        head_(scratch + panel_width),
-        values_(task.panel),
-        stride_(task.stride),
-        triangle_(task.slab == 0 ? task.triangle : nullptr),
-        width_(task.width),
-        slab_(task.slab),
-        slabs_(task.slabs),
-        first_row_(static_cast<int>(std::int64_t{task.height} * slab_ / slabs_)),
-        end_row_(static_cast<int>(std::int64_t{task.height} * (slab_ + 1) / slabs_)),
-        is_last_(task.triangle == nullptr) {}
+        sums_(thread, task, scratch),
+        notes_(notes),
+        rows_(rows),
+        row_stride_(row_stride),
+        size_(math::min(row_stride, int{Width})) {}
 
-  KOKKOS_FORCEINLINE_FUNCTION void factorize_whole(unsigned* results) {
-    bool const is_cached = end_row_ <= cached_panel_rows;
-    if (is_cached) {
-      values_ = head_ + panel_width;
-      stride_ = end_row_ | 1;
-      for_threads(team_, width_, [&](int c) { copy_lanes(team_, in_front(c), column(c), end_row_); });
-      barrier(team_);
+  /// Takes those steps of [begin, end) that the panel has.
+  KOKKOS_FORCEINLINE_FUNCTION void take_steps(int begin, int end, unsigned* reports) {
+    int const width = task_.width;
+    if (begin > width) return;
+    unsigned live = begin == 0 ? 0 : notes_.live;
+    int row = task_.first_free_row + count_bits(live);
+    if (begin == 0) {
+      load();
+      pass(0, 0, {}, 0, row - 1, row);
     }
-    for (int j = 0; j < width_; ++j) {
-      measure(j, dots_, 1, head_);
-      barrier(team_);
-      reflect(j);
+    for (int j = math::max(begin - 1, 0); j + 1 < end && j < width && row < task_.stair[width - 1]; ++j) {
+      if (task_.slabs > 1) sums_.collect(j);
+      if (!reflect(j, row)) continue;
+      live |= 1U << j;
+      ++row;
     }
-    finish(results);
-    if (is_cached)
-      for_threads(team_, width_, [&](int c) { copy_lanes(team_, column(c), in_front(c), end_row_); });
-  }
-
-  KOKKOS_FORCEINLINE_FUNCTION void take_step(int step, unsigned* results) {
-    if (step > width_) return;
-    // Steps alternate between two buffers, since a slab may write while another still reads.
-    auto const buffer = [&](int s) { return task_.sums + (s % 2) * (slabs_ + 1) * panel_width; };
-    if (step > 0) {
-      live_ = step > 1 ? task_.masks[step - 1] : 0;
-      double const* const head = buffer(step - 1);
-      for_threads(team_, width_, [&](int c) {
-        if (is_last_ && c < step - 1) return;
-        double const* const parts = head + panel_width + c * slabs_;
-        double const first = head[c], sum = sum_lanes(team_, 0, slabs_, [=](int s) { return parts[s]; });
-        on_one_lane(team_, [&] {
-          dots_[c] = sum;
-          head_[c] = first;
-        });
-      });
-      barrier(team_);
-      reflect(step - 1);
-      if (slab_ == 0) Kokkos::single(Kokkos::PerTeam(team_), [&] { task_.masks[step] = live_; });
+    if (end <= width) {
+      notes_.live = live;
+      return;
     }
-    if (step < width_) {
-      measure(step, buffer(step) + panel_width + slab_, slabs_, buffer(step));
-    } else {
-      finish(results);
-    }
+    store(live);
+    if (task_.slab == 0 && thread_.is_first()) *task_.live = reports[task_.report] = live;
   }
 
  private:
-  KOKKOS_FORCEINLINE_FUNCTION double* column(int c) const { return values_ + c * stride_; }
+  using Row = Strip<Width>;
+  /// A thread takes so many rows at a time, and always the same ones.
+  static constexpr int batch = on_gpu ? row_alignment : 1;
+
+  KOKKOS_FORCEINLINE_FUNCTION double* row_at(int i) const {
+    return rows_ + static_cast<std::ptrdiff_t>(i - task_.first_row) * row_stride_;
+  }
   KOKKOS_FORCEINLINE_FUNCTION double* in_front(int c) const { return task_.panel + c * task_.stride; }
-
-  /// The dot products below the next free row, and that row itself as `head`.
-  KOKKOS_FORCEINLINE_FUNCTION void measure(int j, double* dots, int dots_stride, double* head) const {
-    int const row = count_bits(live_);
-    int const begin = math::max(first_row_, row + 1), end = math::min(end_row_, task_.stair[j]);
-    double const* const x = column(j);
-    for_threads(team_, width_, [&](int c) {
-      if (is_last_ && c < j) return;
-      double const* const y = column(c);
-      double const first = slab_ == 0 && row < end_row_ ? y[row] : 0;
-      double const sum = sum_lanes(team_, begin, end, [=](int i) { return x[i] * y[i]; });
-      on_one_lane(team_, [&] {
-        dots[c * dots_stride] = sum;
-        if (slab_ == 0) head[c] = first;
-      });
-    });
+  KOKKOS_FORCEINLINE_FUNCTION bool holds(int i) const { return i >= task_.first_row && i < task_.end_row; }
+  KOKKOS_FORCEINLINE_FUNCTION bool is_mine(int i) const {
+    return i / batch % PanelThread::count == thread_.rank();
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION void reflect(int j) {
-    int const row = count_bits(live_);
-    int const begin = math::max(first_row_, row + 1), end = math::min(end_row_, task_.stair[j]);
-    double const alpha = head_[j], norm = math::sqrt(alpha * alpha + dots_[j]);
-    bool const is_live = norm > (j < task_.pivots ? task_.tolerance : negligible_norm);
-    double const beta = !is_live ? 0 : alpha < 0 ? norm : -norm;
-    double const tau = is_live ? (beta - alpha) / beta : 0, scale = is_live ? 1 / (alpha - beta) : 0;
-    double* const x = column(j);
-    double const *const head = head_, *const dots = dots_;
-    auto const product_with = [=](int c) { return head[c] + scale * dots[c]; };
-
-    for_threads(team_, width_, [&](int c) {
-      if (c > j && is_live) {
-        double* const y = column(c);
-        double const step = tau * product_with(c), factor = step * scale;
-        set_lanes(team_, y, begin, end, [=](int i) { return y[i] - factor * x[i]; });
-        if (slab_ == 0) on_one_lane(team_, [&] { y[row] = head[c] - step; });
-      } else if (c < j && triangle_) {
-        double* const t = triangle_ + c * panel_width;
-        double const sum = sum_lanes(team_, c, j, [=](int k) { return t[k] * product_with(k); });
-        on_one_lane(team_, [&] { t[j] = -tau * sum; });
-      } else if (c == j && triangle_) {
-        set_lanes(team_, triangle_ + j * panel_width, 0, j + 1, [=](int k) { return k == j ? tau : 0; });
-      }
-    });
-    barrier(team_);
-    // No barrier follows: until the next one, only this thread reads the column.
-    if (j % team_.team_size() == team_.team_rank()) {
-      set_lanes(team_, x, begin, end, [=](int i) { return scale * x[i]; });
-      on_one_lane(team_, [&] {
-        if (slab_ != 0) return;
-        task_.taus[j] = tau;
-        if (row < end) x[row] = beta;
-      });
+  /// Calls `visit(c, begin, end)` for each column of each run of rows that a cache holds.
+  template <class Visit>
+  KOKKOS_FORCEINLINE_FUNCTION void for_columns(Visit const& visit) const {
+    constexpr int run = on_gpu ? cached_slab_rows : 64;
+    for (int begin = task_.first_row; begin < task_.end_row; begin += run) {
+      for (int c = thread_.rank(); c < size_; c += PanelThread::count)
+        visit(c, begin, math::min(begin + run, task_.end_row));
     }
-    if (is_live) live_ |= 1U << j;
   }
 
-  /// Writes Vᵀ with its zeros and ones, and reports which columns took a row.
-  KOKKOS_FORCEINLINE_FUNCTION void finish(unsigned* results) const {
-    barrier(team_);
-    unsigned const live = live_;
-    if (slab_ == 0)
-      Kokkos::single(Kokkos::PerTeam(team_), [&] { task_.masks[0] = results[task_.result] = live; });
-    if (is_last_) return;
-    double* const reflectors = task_.reflectors;
-    std::int64_t const stride = stride_;
-    for_threads(team_, end_row_ - first_row_, [&](int local_row) {
-      int const i = first_row_ + local_row;
-      double const* const row = values_ + i;
-      double* const target = reflectors + std::int64_t{i} * panel_width;
-      if (i >= panel_width)
-        return set_lanes(team_, target, 0, panel_width, [=](int c) { return row[c * stride]; });
-      set_lanes(team_, target, 0, panel_width, [=](int c) {
-        int const diagonal = count_bits(live & ((1U << c) - 1));
-        return (live >> c & 1) == 0 || i < diagonal ? 0 : i == diagonal ? 1 : row[c * stride];
-      });
+  KOKKOS_FORCEINLINE_FUNCTION void load() const {
+    for_columns([&](int c, int begin, int end) {
+      double const* const column = in_front(math::min(c, task_.width - 1));
+      thread_.map(
+          begin, end, [=](int i) { return column[i]; }, [&](int i, double x) { row_at(i)[c] = x; });
     });
+    thread_.wait_for_team();
   }
 
-  Team const& team_;
+  /// Reflects column `j` onto `row` if enough is left of it, and returns whether it did.
+  KOKKOS_FORCEINLINE_FUNCTION bool reflect(int j, int row) {
+    int const lane = thread_.lane(), next = math::min(j + 1, task_.width - 1);
+    double const alpha = sums_.head(j), norm = math::sqrt(alpha * alpha + sums_.dot(j));
+    bool const is_live = norm > (j < task_.pivots ? task_.tolerance : negligible_norm);
+    double const beta = alpha < 0 ? norm : -norm, pivot = alpha - beta;
+    // The reflection is I + weight u uᵀ, where u is the column with `pivot` at its head.
+    double const weight = is_live ? 1 / (beta * pivot) : 0;
+    Row const factors =
+        Row::of(lane, [&](int c) { return c == j ? 0 : weight * (pivot * sums_.head(c) + sums_.dot(c)); });
+    if (is_live && holds(row) && is_mine(row)) {
+      Row head = Row::of(lane, [&](int c) { return c == j ? beta : sums_.head(c); });
+      head.add(pivot, factors);
+      head.store(lane, row_at(row), size_);
+      if (lane == 0) task_.taus[j] = -pivot / beta;
+    }
+    if (thread_.is_first()) notes_.weights[j] = weight * pivot;
+    pass(j, next, factors, weight * beta, is_live ? row : row - 1, row + is_live);
+    return is_live;
+  }
+
+  /// Below `row`, adds column `j` times `factors` to the slab, and leaves it times `scale` in the front, as
+  /// V. Then measures column `next` below `next_row`.
+  KOKKOS_FORCEINLINE_FUNCTION void pass(int j, int next, Row const& factors, double scale, int row,
+                                        int next_row) {
+    int const lane = thread_.lane(), size = size_, row_stride = row_stride_;
+    int const begin = math::max(task_.first_row, row + 1), end = math::min(task_.end_row, task_.stair[next]);
+    double* const v = in_front(j);
+    bool const stores_v = scale != 0 && lane == 0;
+    Row dots{};
+    constexpr int cycle = batch * PanelThread::count;
+    int first = begin / cycle * cycle + thread_.rank() * batch;
+    if (first + batch <= begin) first += cycle;
+    for (double* values = row_at(first); first < end; first += cycle, values += cycle * row_stride) {
+      Row rows[batch];
+      double x[batch];
+      TROWEL_UNROLL
+      for (int n = 0; n < batch; ++n) {
+        rows[n] = Row::load(lane, values + n * row_stride, size);
+        x[n] = values[n * row_stride + j];
+      }
+      thread_.wait_for_lanes();
+      TROWEL_UNROLL
+      for (int n = 0; n < batch; ++n) {
+        if (batch > 1 && first + n < begin) continue;
+        rows[n].add(x[n], factors);
+        rows[n].store(lane, values + n * row_stride, size);
+        if (stores_v) v[first + n] = scale * x[n];
+      }
+      thread_.wait_for_lanes();
+      TROWEL_UNROLL
+      for (int n = 0; n < batch; ++n)
+        dots.add(first + n > next_row ? values[n * row_stride + next] : 0, rows[n]);
+    }
+    if (is_mine(next_row)) sums_.set_head(holds(next_row) ? Row::load(lane, row_at(next_row), size) : Row{});
+    sums_.add_up(dots);
+    if (task_.slabs > 1 && (next > j || row < task_.first_free_row)) sums_.post(next);
+  }
+
+  /// Returns R to the front, and writes Z and V with their zeros.
+  KOKKOS_FORCEINLINE_FUNCTION void store(unsigned live) const {
+    Reflections const result = task_.result;
+    for_columns([&](int c, int begin, int end) {
+      if (c >= task_.width) return;
+      bool const is_live = (live >> c & 1) != 0;
+      int const diagonal = task_.first_free_row + count_bits(live & ((1U << c) - 1));
+      int const below = math::clamp(is_live ? diagonal + 1 : end, begin, end);
+      double *const column = in_front(c), *const z = result.responses + std::int64_t{c} * result.stride;
+      auto const in_slab = [&](int i) { return row_at(i)[c]; };
+      thread_.map(math::max(begin, task_.first_free_row), math::min(end, diagonal + is_live), in_slab,
+                  [=](int i, double x) { column[i] = x; });
+      if (task_.is_last) return;
+      thread_.wait_for_lanes();
+      thread_.map(
+          begin, below, [&](int i) { return is_live && i == diagonal ? -task_.taus[c] : 0; },
+          [&](int i, double x) {
+            z[i] = x;
+            row_at(i)[c] = x == 0 ? 0 : 1;
+          });
+      thread_.map(
+          below, end, [=](int i) { return column[i]; },
+          [&, weight = is_live ? notes_.weights[c] : 0](int i, double x) {
+            z[i] = weight * in_slab(i);
+            row_at(i)[c] = x;
+          });
+    });
+    double* const reflectors = result.reflectors + std::int64_t{task_.first_row} * result.row_stride;
+    if (task_.is_last || rows_ == reflectors) return;
+    thread_.wait_for_team();
+    for (int i = thread_.rank(); i < task_.end_row - task_.first_row; i += PanelThread::count)
+      Row::load(thread_.lane(), rows_ + i * row_stride_)
+          .store(thread_.lane(), reflectors + i * result.row_stride);
+  }
+
+  PanelThread const& thread_;
   PanelTask const& task_;
-  double *dots_, *head_, *values_;
-  std::int64_t stride_;
-  double* triangle_;  ///< only in the first slab
-  int width_, slab_, slabs_, first_row_, end_row_;
-  bool is_last_;
-  unsigned live_ = 0;
+  SlabSums<Width> sums_;
+  PanelNotes& notes_;
+  double* rows_;
+  int row_stride_, size_;
 };
 
-struct WholePanelWork {
+/// Steps [begin, end) of a slab. A GPU takes them all in one launch. A CPU's slabs take one in each, since
+/// threads that spin for mail would starve the others when cores are short.
+struct PanelWork {
   static constexpr char const* label = "trowel::qr::factorize_panels";
-  static constexpr int threads = panel_width;
-  static constexpr int scratch_values = (2 + cached_panel_rows + 1) * panel_width;
-  unsigned* results;
+  static constexpr int threads = panel_threads, cached_stride = panel_width + 1;
+  static constexpr int notes_at = SlabSums<panel_width>::scratch_values, task_at = notes_at + panel_width + 2;
+  static constexpr int cache_at = task_at + sizeof(PanelTask) / sizeof(double);
+  static constexpr int scratch_values = cache_at + (on_gpu ? cached_slab_rows * cached_stride : 0);
+  unsigned* reports;
+  int begin = 0, end = panel_width + 1;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(Team const& team, PanelTask const& task,
+  KOKKOS_FORCEINLINE_FUNCTION void operator()(PanelThread const& thread, PanelTask const& listed,
                                               double* scratch) const {
-    PanelSlab(team, task, scratch).factorize_whole(results);
-  }
-};
-
-/// A CPU thread gets the same slab in each step, and finds it in its cache.
-struct PanelStepKernel {
-  static constexpr char const* label = "trowel::qr::factorize_column";
-  static constexpr std::size_t scratch_bytes = 2 * sizeof(double) * panel_width;
-  PanelTask const* tasks;
-  unsigned* results;
-  int step;
-
-  KOKKOS_FUNCTION void operator()(Team const& team) const {
-    PanelSlab(team, tasks[team.league_rank()], team_scratch<double>(team, scratch_bytes))
-        .take_step(step, results);
+    // A copy in scratch cannot alias the front, and is read at every step.
+    auto* const copy = reinterpret_cast<PanelTask*>(scratch + task_at);
+    if (on_gpu && thread.rank() == 0)
+      thread.copy(reinterpret_cast<double const*>(&listed), scratch + task_at, cache_at - task_at);
+    thread.wait_for_team();
+    PanelTask const& task = on_gpu ? *copy : listed;
+    auto& notes = *reinterpret_cast<PanelNotes*>(on_gpu || task.slabs == 1 ? scratch + notes_at : task.notes);
+    int const row_stride = task.result.row_stride;
+    double* const rows = task.result.reflectors + std::int64_t{task.first_row} * row_stride;
+    if (on_gpu && task.end_row - task.first_row <= cached_slab_rows) {
+      PanelSlab<panel_width>(thread, task, scratch + cache_at, cached_stride, notes, scratch)
+          .take_steps(begin, end, reports);
+    } else if (on_gpu || row_stride >= panel_width) {
+      PanelSlab<panel_width>(thread, task, rows, row_stride, notes, scratch).take_steps(begin, end, reports);
+    } else if (row_stride == 16) {
+      PanelSlab<16>(thread, task, rows, 16, notes, scratch).take_steps(begin, end, reports);
+    } else {
+      PanelSlab<8>(thread, task, rows, 8, notes, scratch).take_steps(begin, end, reports);
+    }
   }
 };
 }  // namespace trowel::detail::qr

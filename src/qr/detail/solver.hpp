@@ -3,6 +3,8 @@
 #include <qr/detail/factors.hpp>
 #include <qr/detail/trace.hpp>
 
+#include <optional>
+
 namespace trowel {
 class Queue;
 }
@@ -20,6 +22,8 @@ class Solver {
 
   int rows() const { return request_.is_transposed ? tall_.cols : tall_.rows; }
   int cols() const { return request_.is_transposed ? tall_.rows : tall_.cols; }
+  /// b - A x
+  Vector residual(Vector b, Vector const& x) const;
   QrForecast const& forecast() const { return analysis_.forecast; }
   QrStatistics const& statistics() const { return statistics_; }
   /// \throws Error unless there is a factorization
@@ -47,13 +51,20 @@ class Solver {
   double repair(Queue const& queue);
   bool exchange_columns(double threshold, std::vector<char>& is_dropped) const;
   Vector overlap_with_others(Vector by_row) const;
-  int column_outside_span() const;
+  std::vector<int> columns_outside_span() const;
   Vector column_of_r(int column) const;
 
   HostMatrix null_vectors() const;
   Vector basic_solution(Vector b) const;
   Vector shortest_solution(Vector b) const;
-  bool is_optimal(Vector const& b, Vector const& x, double& residual_norm) const;
+  struct Verdict {
+    Vector gradient;  ///< Aᵀ(b - A x)
+    double residual_norm;
+    /// Whether rounding, and a change of the dependent columns by the tolerance, explain the gradient.
+    bool is_optimal;
+  };
+  Verdict judge(Vector const& b, Vector const& x) const;
+  Verdict solve_one(Vector const& b, Vector& x) const;
 
   AnalysisRequest request_;
   HostMatrix tall_;

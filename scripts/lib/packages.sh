@@ -9,7 +9,8 @@ build_packages=(
 )
 # Without these the build leaves out qr and MPI.
 optional_packages=(
-  libopenblas-dev:cblas.h libsuitesparse-dev:suitesparse/colamd.h libmetis-dev:metis.h libopenmpi-dev:mpicxx
+  libopenblas-dev:openblas_config.h libsuitesparse-dev:suitesparse/colamd.h libmetis-dev:metis.h
+  libopenmpi-dev:mpicxx
 )
 
 is_present() {

@@ -3,11 +3,12 @@ import math
 import os
 import resource
 import signal
+import struct
 import subprocess
 import unittest
 import xml.etree.ElementTree as xml
 
-from program_test import ProgramTest
+from program_test import ProgramTest, untidy_json
 
 BLAST = {
     "id": "blast", "dim": 2, "equations": "euler", "gamma": 1.4, "initial_condition": "blast_wave",
@@ -22,6 +23,15 @@ CUBE = {"dim": 3, "domain_min": [-2] * 3, "domain_max": [2] * 3, "initial_level"
 MOST_NODE_STEPS = int(os.environ.get("TROWEL_DG_MOST_NODE_STEPS", 10**9))
 
 
+def piece_of(path):
+    head = path.read_bytes().split(b"<AppendedData")[0]
+    return xml.fromstring(head if b"</VTKFile>" in head else head + b"</VTKFile>").find(".//Piece")
+
+
+def untimed(report):
+    return {key: value for key, value in report.items() if key != "seconds"}
+
+
 class Dg(ProgramTest):
     def case(self, **changes):
         (self.folder / "case.json").write_text(json.dumps({"cases": [{**BLAST, **changes}]}))
@@ -31,19 +41,22 @@ class Dg(ProgramTest):
         for v in variables:
             self.assert_close(report["integrals"][v], report["initial_integrals"][v], 1e-13)
 
-    def test_published_cases_are_reproduced(self):
+    def test_published_cases_are_reproduced_on_one_rank_and_on_three(self):
         path = self.reference_folder("dg") / "cases.json"
         cases = json.loads(path.read_text())["cases"]
         cases = [c for c in cases if c["n_elements"] * (c["degree"] + 1) ** c["dim"] * c["n_steps"] <= MOST_NODE_STEPS]
         self.assertGreater(len(cases), 0)
-        for case in cases:
+        (self.folder / "cases.json").write_text(json.dumps({"cases": cases}))
+        reports = self.report("cases.json")["cases"]
+        self.assertEqual(len(reports), len(cases))
+        for case, report in zip(cases, reports):
             with self.subTest(case["id"]):
-                report = self.report(path, "--case", case["id"])
                 for count in ["elements", "mortars", "steps"]:
                     self.assertEqual(report[count], case["n_" + count])
                 for found, expected in zip(report["l2"] + report["linf"], case["expected_l2"] + case["expected_linf"]):
                     self.assertAlmostEqual(found, expected, delta=case["atol"] + case["rtol"] * abs(expected))
                 self.assertIs(report["as_expected"], True)
+        self.assertEqual([*map(untimed, self.report("cases.json", ranks=3)["cases"])], [*map(untimed, reports)])
 
     def test_the_error_falls_with_the_order_beside_mortars(self):
         def error(level):
@@ -62,6 +75,29 @@ class Dg(ProgramTest):
         self.assert_conserved(report, 0, 4)
         self.assertLess(report["integrals"][5], report["initial_integrals"][5])
 
+    @unittest.skipIf(MOST_NODE_STEPS < 10**7, "too long for this build")
+    def test_a_strong_blast_in_3d_runs_to_its_end(self):
+        """Pressure falls by 1245 at the front. Each stage and the end check that it is positive."""
+        octant = {**CUBE, "domain_min": [0] * 3, "boundary": "wall", "end_time": 1.5, "surface_flux": "llf"}
+        patch = {"refinement_boxes": [{"min": [0] * 3, "max": [1] * 3}]}
+        following = {"adaptation": {**ADAPTATION, "min_level": 1, "max_level": 3, "refine_above": 0.01,
+                                    "coarsen_below": 0.001}}
+        # The shock reaches the mortars around the patch, and needs the limiter there.
+        self.assert_refused([self.case(**octant, **patch)], "no longer physical")
+        for mesh in [{**patch, "keep_physical": True}, following]:
+            with self.subTest(mesh):
+                report = self.report(self.case(**octant, **mesh))
+                self.assertEqual(report["time"], 1.5)
+                self.assertGreater(report["mortars"], 0)
+                self.assert_conserved(report, 0, 4)
+                self.assertLess(report["integrals"][5], report["initial_integrals"][5])
+
+    def test_a_strong_blast_in_3d_may_start_on_a_mortar(self):
+        box = [{"min": [0] * 3, "max": [1] * 3}]
+        report = self.report(self.case(**CUBE, refinement_boxes=box, keep_physical=True, end_time=0.2))
+        self.assertEqual((report["mortars"], report["time"]), (6, 0.2))
+        self.assert_conserved(report, 0, 4)
+
     def test_an_adaptive_blast_in_3d_conserves(self):
         report = self.report(self.case(**CUBE, adaptation={**ADAPTATION, "max_level": 3}, max_steps=5))
         self.assertGreater(report["mortars"], 0)
@@ -75,7 +111,37 @@ class Dg(ProgramTest):
         rest = self.report(case, "--restart", "parts", "--checkpoint", "parts", "--kokkos-num-threads=1")
         self.assertEqual((rest["steps"], rest["l2"]), (whole["steps"], whole["l2"]))
         self.assertEqual((self.folder / "parts").read_bytes(), (self.folder / "whole").read_bytes())
-        self.assert_refused([self.case(degree=2), "--restart", "whole"], "whole", "not of the case")
+        other = self.case(adaptation=ADAPTATION, degree=2)
+        self.assert_refused([other, "--restart", "whole"], "whole", "'degree' is 3, not 2")
+
+    def test_an_adaptive_run_has_the_same_bits_on_changing_ranks(self):
+        case = self.case(adaptation=ADAPTATION, keep_physical=True, max_steps=9)
+        whole = self.report(case, "--checkpoint", "whole")
+        self.report(case, "--checkpoint", "parts", "--stop-after", 3, ranks=4)
+        for ranks in [2, 3]:
+            last = self.report(case, "--restart", "parts", "--checkpoint", "parts", "--stop-after", 3, ranks=ranks)
+        for key in ["elements", "mortars", "steps", "l2", "linf", "integrals"]:
+            self.assertEqual(last[key], whole[key])
+        self.assertEqual((self.folder / "parts").read_bytes(), (self.folder / "whole").read_bytes())
+
+    def test_ranks_write_pvtu_also_if_some_have_no_element(self):
+        for level, ranks in [(0, 3), (3, 2)]:
+            report = self.report(self.case(initial_level=level, max_steps=1), "--output", "out.vtu", ranks=ranks)
+            pieces = xml.parse(self.folder / "out.pvtu").findall(".//Piece")
+            cells = [int(piece_of(self.folder / piece.get("Source")).get("NumberOfCells")) for piece in pieces]
+            self.assertEqual((report["elements"], sum(cells)), (4**level, 9 * 4**level))
+
+    def test_a_restart_takes_the_case_in_another_spelling(self):
+        self.report(self.case(max_steps=1), "--checkpoint", "saved")
+        self.assertEqual(self.report(self.case(max_steps=2, degree=3.0), "--restart", "saved")["steps"], 2)
+
+    def test_a_run_that_stopped_goes_on_from_its_checkpoint_with_the_limiter(self):
+        patch = {"refinement_boxes": [{"min": [-0.75] * 2, "max": [0.75] * 2}], "end_time": 0.4}
+        self.assert_refused([self.case(**patch), "--checkpoint", "saved", "--checkpoint-interval", 10],
+                            "case 'blast'", "no longer physical", "keep_physical")
+        report = self.report(self.case(**patch, keep_physical=True, cfl=0.4), "--restart", "saved")
+        self.assertEqual(report["time"], 0.4)
+        self.assert_conserved(report, 0, 3)
 
     def test_an_interrupted_write_leaves_the_last_checkpoint(self):
         self.report(self.case(max_steps=1), "--checkpoint", "saved")
@@ -90,10 +156,37 @@ class Dg(ProgramTest):
         self.assertEqual(result.returncode, -signal.SIGXFSZ)
         self.assertEqual((self.folder / "saved").read_bytes(), before)
 
+    def test_output_may_be_a_named_pipe(self):
+        self.assert_vtu_passes_through_a_pipe(self.case(max_steps=1))
+
+    def test_a_full_disk_is_an_error(self):
+        self.assert_full_disk_is_refused([self.case(max_steps=1)], "--checkpoint", "--output")
+
+    def test_more_ranks_take_a_finer_tree(self):
+        self.assert_refused([self.case(initial_level=20)], "'initial_level' is 20", "15", ranks=4)
+
+    def test_a_trillion_elements_are_refused_at_once(self):
+        self.assert_refused_in_a_gibibyte([self.case(initial_level=20)], "'initial_level' is 20", "14")
+        self.report(self.case(max_steps=0), "--checkpoint", "saved")
+        whole = (self.folder / "saved").read_bytes()
+        # The header's bytes of the note, elements, nodes and variables.
+        for offset in 80, 88, 96, 104:
+            (self.folder / "saved").write_bytes(whole[:offset] + struct.pack("=Q", 10**12) + whole[offset + 8:])
+            self.assert_refused_in_a_gibibyte(["case.json", "--restart", "saved"], "saved: ", "its header announces")
+
+    def test_an_untidy_file_reads_like_a_clean_one_and_its_names_stay_text(self):
+        name, variables = 'onde "déjà" \\ 1', ["densité ρ", "<a&b>", '"1,5"', "1e5"]
+        case = {**BLAST, "id": name, "variables": variables, "max_steps": 1}
+        (self.folder / "a case.json").write_bytes(untidy_json({"cases": [case]}))
+        report = self.report("a case.json", "--output", "out.vtu", "--checkpoint", "the end")
+        self.assertEqual(untimed(report), {**untimed(self.report(self.case(max_steps=1))), "id": name})
+        arrays = piece_of(self.folder / "out.vtu").find("PointData")
+        self.assertEqual([array.get("Name") for array in arrays], [*variables, "pressure"])
+        self.assertEqual(self.report("case.json", "--restart", "the end")["l2"], report["l2"])
+
     def test_the_output_has_the_blending_factor_and_the_level(self):
         report = self.report(self.case(adaptation=ADAPTATION, max_steps=1), "--output", "out.vtu")
-        head = (self.folder / "out.vtu").read_bytes().split(b"<AppendedData")[0]
-        piece = xml.fromstring(head if b"</VTKFile>" in head else head + b"</VTKFile>").find(".//Piece")
+        piece = piece_of(self.folder / "out.vtu")
         self.assertEqual(int(piece.get("NumberOfCells")), 9 * report["elements"])
         self.assertEqual([array.get("Name") for array in piece.find("CellData")], ["alpha", "level", "element"])
         self.assertEqual([array.get("Name") for array in piece.find("PointData")],
@@ -102,6 +195,9 @@ class Dg(ProgramTest):
     def test_an_unstable_run_stops_and_writes_nothing(self):
         self.assert_refused([self.case(cfl=20, end_time=1), "--output", "out.vtu"], "physical at time", "in element")
         self.assertFalse((self.folder / "out.vtu").exists())
+        line = self.run_program("case.json").stderr.strip()
+        self.assert_refused(["case.json", "--output", "out.vtu", "--checkpoint", "saved"], line, ranks=3)
+        self.assertEqual([path.name for path in self.folder.iterdir()], ["case.json"])
 
     def test_wrong_errors_fail_the_run(self):
         result = self.run_program(self.case(max_steps=0, expected_l2=[1, 1, 1, 1]))
@@ -124,14 +220,23 @@ class Dg(ProgramTest):
             ({"initial_condition": "taylor_green"}, "taylor_green", "vortex"),
             ({"refinement_boxes": [{"min": [0, 0], "top": 1}]}, "refinement_boxes[0]", "'top'", "min, max"),
             ({"adaptation": {**ADAPTATION, "interval": 0}}, "adaptation", "'interval' is 0"),
+            ({"refinement_boxes": [{"min": [0, 1], "max": [1, 0]}]}, "refinement_boxes[0]", "above min"),
+            ({"variables": ["a", "b", "a", "c"]}, "'variables'", "distinct"),
+            ({"variables": ["a", "b", "c", "pressure"]}, "'variables'", "pressure"),
+            ({"atol": -1}, "'atol' is -1"),
         ]:
             with self.subTest(changes):
                 self.assert_refused([self.case(**changes)], "case.json", "'blast'", *parts)
         self.assert_refused([self.case(), "--case", "other"], "'other'", "valid: blast")
         self.assert_refused([self.case(), "--output", "absent/out.vtu"], "absent/out.vtu")
+        self.assert_refused([self.case(), "--output", "./case.json"], "--output", "overwrite", "case.json")
+        self.assert_refused([self.case(), "--output", "a", "--checkpoint", "a"], "--output", "overwrite")
+        self.assert_refused([self.case(id=5)], "'id' is 5")
         self.assert_refused(["absent.json"], "absent.json")
         (self.folder / "cut.json").write_text('{"cases":\n[{"id"')
-        self.assert_refused(["cut.json"], "cut.json", "line 2")
+        self.assert_refused(["cut.json"], "cut.json: parse error at line 2")
+        (self.folder / "twice.json").write_text('{"cases": [{"degree": 2, "adaptation": {"degree": 3}, "degree": 4}]}')
+        self.assert_refused(["twice.json"], "twice.json", '"degree" occurs twice')
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from unittest import mock
 from xml.etree import ElementTree
 
 from exact_riemann import State, density_at, plateau
-from program_test import SOURCE, ProgramTest
+from program_test import SOURCE, ProgramTest, untidy_json
 
 PROBLEMS = SOURCE / "examples" / "hydro" / "problems"
 GAMMAS = {"a": 1.4, "b": 5 / 3, "c": 1.2}
@@ -17,6 +17,15 @@ GAMMAS = {"a": 1.4, "b": 5 / 3, "c": 1.2}
 
 def region(material, density, pressure, **more):
     return {"material": material, "density": density, "pressure": pressure, **more}
+
+
+def read_arrays(path):
+    arrays = {}
+    for array in ElementTree.parse(path).iter("DataArray"):
+        code = {"Float64": "d", "Int64": "q", "Int32": "i", "UInt8": "B"}[array.get("type")]
+        data = base64.b64decode((array.text or "").strip()[12:])  # The length comes first.
+        arrays[array.get("Name")] = [value for (value,) in struct.iter_unpack(code, data)]
+    return arrays
 
 
 class HydroTest(ProgramTest):
@@ -43,12 +52,7 @@ class HydroTest(ProgramTest):
     def fields(self, *arguments):
         """The report, and the arrays of the VTU file by name."""
         report = self.report(*arguments, "--output", "fields.vtu")
-        arrays = {}
-        for array in ElementTree.parse(self.folder / "fields.vtu").iter("DataArray"):
-            code = {"Float64": "d", "Int64": "q", "Int32": "i", "UInt8": "B"}[array.get("type")]
-            data = base64.b64decode(array.text.strip()[12:])  # The length comes first.
-            arrays[array.get("Name")] = [value for (value,) in struct.iter_unpack(code, data)]
-        return report, arrays
+        return report, read_arrays(self.folder / "fields.vtu")
 
     def assert_conserved(self, report):
         for drift in [report["mass_drift"], report["energy_drift"], *(m["mass_drift"] for m in report["materials"])]:
@@ -212,6 +216,69 @@ class Interfaces(HydroTest):
         self.assert_close(report["energy_drift"], (6.25 - 4.5) / 6.25, 1e-12)
 
 
+class Ranks(HydroTest):
+    def cells(self, *arguments, ranks):
+        """The report, the profile's text, and each cell's corners and values, sorted by the corners."""
+        report = self.report(*arguments, "--output", f"on{ranks}.vtu", "--profile", "line.csv", ranks=ranks)
+        pieces = [f"on{ranks}.vtu"]
+        if report["ranks"] > 1:
+            self.assertFalse((self.folder / pieces[0]).exists())
+            pieces = [piece.get("Source") for piece in ElementTree.parse(self.folder / f"on{ranks}.pvtu").iter("Piece")]
+        cells = []
+        for arrays in (read_arrays(self.folder / piece) for piece in pieces):
+            count, corners = len(arrays["types"]), 2 ** report["dimension"]
+            self.assertTrue(count < report["cells"] or report["ranks"] == 1 or count == 1)
+            scalars = [name for name in arrays if name in ("density", "pressure") or name.startswith("fraction_")]
+            for c in range(count):
+                nodes = arrays["connectivity"][corners * c:corners * (c + 1)]
+                points = [arrays["Points"][3 * p:3 * p + 3] for p in nodes]
+                values = arrays["velocity"][3 * c:3 * c + 3] + [arrays[name][c] for name in scalars]
+                cells.append((points, [value.hex() for value in values]))
+        return report, (self.folder / "line.csv").read_text(), sorted(cells)
+
+    def assert_same_bits(self, arguments, *rank_counts):
+        alone, profile, cells = self.cells(*arguments, ranks=None)
+        for ranks in rank_counts:
+            with self.subTest(ranks=ranks):
+                report, its_profile, its_cells = self.cells(*arguments, ranks=ranks)
+                self.assertEqual(report["ranks"], ranks)
+                self.assertEqual(its_profile, profile)
+                self.assertTrue(its_cells == cells)
+                for key in ("cells", "steps", "mixed_cells"):
+                    self.assertEqual(report[key], alone[key])
+                self.assertEqual([m["cells"] for m in report["materials"]], [m["cells"] for m in alone["materials"]])
+                for key in ("mass", "energy"):
+                    self.assert_close(report[key], alone[key], 1e-14)
+
+    def test_the_triple_point(self):
+        self.assert_same_bits([PROBLEMS / "triple_point.json", "--cells", "21,18"], 1, 2, 3, 4)
+
+    def test_balls_cross_periodic_open_and_closed_sides(self):
+        for cells, boundaries, rank_counts in [
+            ([9], "periodic", (2, 3)),
+            ([10, 9], "periodic", (2, 4)),
+            ([5, 6, 7], {"x": ["open", "wall"], "y": "periodic", "z": "periodic"}, (3, 4)),
+        ]:
+            d = len(cells)
+            name = self.problem(
+                cells, boundaries, 0.3, region("a", 1, 1, velocity=[2, -1.5, 1][:d]),
+                region("b", 5, 2, velocity=[1, -2, 3][:d], ball={"center": [0.6] * d, "radius": 0.3}),
+                region("c", 0.3, 1, ball={"center": [0.3] * d, "radius": 0.25}))
+            self.assert_same_bits([name], *rank_counts)
+
+    def test_more_ranks_than_cells(self):
+        self.assert_same_bits([PROBLEMS / "moving_contact.json", "--cells", 3], 4)
+        self.assert_same_bits(["--cells", "1,1"], 3)
+
+    def test_the_report_and_an_error_are_printed_once(self):
+        self.assertEqual(self.run_program("--cells", 8, ranks=3).stdout.count("8 cells"), 1)
+        self.assert_refused(["--output", "absent/f.vtu"], "absent/f.pvtu", ranks=2)
+        wild = region("b", 1, 1, velocity=[1e200], box={"min": [0.9]})
+        name = self.problem([30], "wall", 1, region("a", 1, 1), wild)
+        self.assert_refused([name, "--profile", "line.csv"], "no longer positive", ranks=3)
+        self.assertEqual(os.listdir(self.folder), [name])
+
+
 class Files(HydroTest):
     def test_the_cells_of_the_vtu_file_lie_where_their_values_belong(self):
         box = {"min": [0.5, 0, 0.75], "max": [1, 1 / 3, 1]}
@@ -226,6 +293,22 @@ class Files(HydroTest):
         text = (PROBLEMS / "sod.json").read_text().replace("[400]", "4e1 /* cells */")
         (self.folder / "sod.json").write_text("// Sod\n" + text, encoding="utf-8-sig", newline="\r\n")
         self.assertEqual(self.profile("sod.json")[1], self.profile(PROBLEMS / "sod.json", "--cells", 40)[1])
+
+    def test_an_untidy_file_reads_like_a_clean_one_and_its_names_stay_text(self):
+        name = 'béton "armé", <a&b> \\ 1e5'
+        text = (PROBLEMS / "sod.json").read_text().replace('"right"', json.dumps(name))
+        (self.folder / "a tube.json").write_bytes(untidy_json(json.loads(text)))
+        report, arrays = self.fields("a tube.json", "--cells", 40)
+        self.assertEqual([material["name"] for material in report["materials"]], ["left", name])
+        arrays["fraction_right"] = arrays.pop("fraction_" + name)
+        self.assertEqual(arrays, self.fields(PROBLEMS / "sod.json", "--cells", 40)[1])
+
+    def test_a_trillion_cells_are_refused_at_once(self):
+        name = self.problem([10**6, 10**6], "wall", 1, region("a", 1, 1))
+        self.assert_refused_in_a_gibibyte([name], "domain.cells: more than 2147483647")
+
+    def test_a_full_disk_is_an_error(self):
+        self.assert_full_disk_is_refused([self.problem([400], "wall", 0, region("a", 1, 1))], "--profile", "--output")
 
     def test_a_bad_problem_is_refused_with_its_file_key_and_cause(self):
         text = (PROBLEMS / "sod.json").read_text()
@@ -264,6 +347,7 @@ class Files(HydroTest):
         for cells in ["0", "4,-1", "2,2,2,2", "2000,2000,2000", "many"]:
             self.assert_refused(["--cells", cells], "--cells")
         self.assert_refused(["--cells", 1000000, "--output", "absent/f.vtu"], "absent/f.vtu")
+        self.assert_refused(["--profile", "f", "--output", "./f"], "--profile and --output", "one file")
 
     def test_without_arguments_it_solves_the_built_in_problem(self):
         result = self.run_program()

@@ -13,6 +13,9 @@ from program_test import ProgramTest
 CHOSEN = os.environ.get("TROWEL_LSQ_MATRICES", "small/")
 ARRAY = "%%MatrixMarket matrix array real general\n"
 
+# The largest front needs more memory than all others together.
+MOSTLY_ONE_FRONT = {"large/Maragal_5.mtx"}
+
 # The rank, the residual's norm and, where it is unique, the solution's.
 FORMATS = {
     "nist_ex1": (5, 0, 200.0007676812),
@@ -59,7 +62,7 @@ class LsqTest(ProgramTest):
                 if whole["flops"] < 2e7 or whole["fronts"] < 20:
                     continue
                 staged = self.report(folder / expected["file"], "--memory", whole["least_memory"])
-                self.assertGreaterEqual(staged["stages"], 3)
+                self.assertGreaterEqual(staged["stages"], 2 if expected["file"] in MOSTLY_ONE_FRONT else 3)
                 for key in "rank", "residual_norm", "solution_norm":
                     self.assertEqual(staged[key], whole[key])
 
@@ -82,7 +85,7 @@ class LsqTest(ProgramTest):
         self.assertEqual((sizes, [round(float(x), 13) for x in values]), ("2 2", [1, 2, 1, 2]))
 
     def test_the_built_in_problem_leaves_a_trace_of_closed_spans(self):
-        self.assertEqual(self.report("--memory", "12M", "--trace", "trace.json")["rank"], 16**3)
+        self.assertEqual(self.report("--memory", "12m", "--trace", "trace.json")["rank"], 16**3)
         events = json.loads((self.folder / "trace.json").read_text())["traceEvents"]
         spans = {phase: Counter((e["cat"], e["id"], e["name"]) for e in events if e["ph"] == phase) for phase in "be"}
         self.assertEqual(spans["b"], spans["e"])
@@ -96,6 +99,25 @@ class LsqTest(ProgramTest):
         self.assert_refused([a, "--memory", 100], "budget is 100 bytes", "needs")
         self.assert_refused([a, "--memory", "lots"], "--memory", "lots")
         self.assert_refused([a, "--output", a], "would replace an input")
+        self.assert_refused([a, "--tolerance", "nan"], "--tolerance", "nan")
+
+    def test_a_trillion_entries_are_refused_at_once(self):
+        for text in ARRAY + "1000000 1000000\n1\n", ARRAY.replace("array", "coordinate") + f"9 9 {10**12}\n1 1 1\n":
+            self.assert_refused_in_a_gibibyte([self.write("a.mtx", text)], "a.mtx:2", f"too short for {10**12}")
+
+    def test_a_full_disk_is_an_error(self):
+        # 200 blocks [3; 4], each of which is a front.
+        entries = "".join(f"{2 * j - 1} {j} 3\n{2 * j} {j} 4\n" for j in range(1, 201))
+        a = self.write("a.mtx", ARRAY.replace("array", "coordinate") + "400 200 400\n" + entries)
+        b = self.write("b.mtx", ARRAY + "400 1\n" + f"{math.pi}\n" * 400)
+        self.assert_full_disk_is_refused([a, b], "--output", "--trace")
+        with open("/dev/full", "w") as full:
+            self.assertEqual(self.run_program(a, "--dump-front", 0, stderr=full).returncode, 2)
+
+    def test_refuses_bad_outputs_before_it_writes_any(self):
+        self.assert_refused(["--output", "x.mtx", "--trace", "./x.mtx"], "the same file")
+        self.assert_refused(["--output", "x.mtx", "--trace", "absent/trace.json"], "absent/trace.json")
+        self.assertEqual(list(self.folder.iterdir()), [])
 
 
 if __name__ == "__main__":

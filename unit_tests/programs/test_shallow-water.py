@@ -10,6 +10,9 @@ class ShallowWater(ProgramTest):
         self.assertLess(abs(report["volume_drift"]), 1e-13)
         self.assertTrue(-0.1 < report["energy_drift"] < 0, report)
 
+    def test_ranks_give_the_same_report(self):
+        self.assertEqual(self.report("--level", 3, ranks=3), self.report("--level", 3))
+
     def test_bad_input_is_refused(self):
         self.assert_refused(["--level", "40"], "level 40")
 

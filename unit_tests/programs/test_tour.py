@@ -72,6 +72,11 @@ class Tour(ProgramTest):
         self.assert_refused([""], "empty")
         self.assert_refused(["--unknown"], "--unknown")
 
+    def test_a_trillion_nodes_or_elements_are_refused_at_once(self):
+        for things, count in ("Nodes", 3), ("Elements", 1):
+            (self.folder / "huge.msh").write_text(TRIANGLE.replace(f"${things}\n{count}\n", f"${things}\n{10**12}\n"))
+            self.assert_refused_in_a_gibibyte(["huge.msh"], "huge.msh:", f"{10**12} {things.lower()}")
+
     def test_help(self):
         result = self.run_program("--help")
         self.assertEqual(result.returncode, 0)

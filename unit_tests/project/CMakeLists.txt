@@ -2,6 +2,15 @@
 
 add_test(NAME layering COMMAND "${CMAKE_COMMAND}" "-DPROJECT_SOURCE_DIR=${PROJECT_SOURCE_DIR}"
                                -P "${CMAKE_CURRENT_SOURCE_DIR}/check_layering.cmake")
+add_test(NAME compare COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/test_compare.py")
+
+if(TROWEL_ENABLE_EXAMPLES)
+  add_library(trowel_label_printer MODULE label_printer.cpp)
+  trowel_configure_target(trowel_label_printer)
+  add_test(NAME labels COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/test_labels.py")
+  set_tests_properties(labels PROPERTIES ENVIRONMENT
+                       "TROWEL_PROGRAMS=${CMAKE_RUNTIME_OUTPUT_DIRECTORY};TROWEL_TOOL=$<TARGET_FILE:trowel_label_printer>")
+endif()
 
 # Each ```cpp block of the docs is a whole program, which must build and succeed.
 function(trowel_test_code_in page)

@@ -1,0 +1,41 @@
+"""The reports of scripts/compare on saved runs."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from chart import chart
+from saved_run import read_run
+from tables import changes, side_by_side
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="scripts/compare")
+    commands = parser.add_subparsers(dest="command", required=True)
+    show = commands.add_parser("show", help="print saved runs side by side")
+    show.add_argument("runs", nargs="+", type=Path, metavar="run.json")
+    show.add_argument("--chart", type=Path, metavar="chart.svg", help="also draw Trowel against its peers")
+    diff = commands.add_parser("diff", help="print what changed, and exit with 1 if Trowel got slower or fails")
+    diff.add_argument("runs", nargs=2, type=Path, metavar="run.json", help="the old run, then the new one")
+    diff.add_argument("--noise", type=float, default=10, metavar="PERCENT", help="what is no regression yet (10)")
+    return parser.parse_args()
+
+
+def report(arguments: argparse.Namespace) -> int:
+    runs = [read_run(path) for path in arguments.runs]
+    if arguments.command == "diff":
+        table, regressions = changes(runs[0], runs[1], arguments.noise)
+        print(f"{table}\n\nRegressions beyond {arguments.noise:g}%: {regressions}")
+        return 1 if regressions else 0
+    print(side_by_side(runs))
+    if arguments.chart:
+        arguments.chart.write_bytes(chart(runs))
+    return 0
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(report(parse_arguments()))
+    except (OSError, ValueError) as error:
+        print(f"scripts/compare: {error}", file=sys.stderr)
+        sys.exit(2)

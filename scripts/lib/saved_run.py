@@ -1,0 +1,77 @@
+"""Reads what trowel-bench saves with --benchmark_out."""
+
+import json
+import statistics
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+MICROSECONDS_IN = {"ns": 1e-3, "us": 1.0, "ms": 1e3, "s": 1e6}
+
+
+class Name(NamedTuple):
+    case: str
+    size: int
+    implementation: str
+
+    def __str__(self) -> str:
+        return f"{self.case}/{self.implementation}/{self.size}"
+
+    def order(self) -> tuple[str, int, bool, str]:
+        """Trowel comes before its peers."""
+        return self.case, self.size, self.implementation != "trowel", self.implementation
+
+
+@dataclass
+class Run:
+    """Each figure is the median of a benchmark's repetitions."""
+
+    backend: str
+    microseconds: dict[Name, float]
+    of_copy: dict[Name, float]
+    failed: set[Name]
+
+    def names(self) -> set[Name]:
+        return self.microseconds.keys() | self.failed
+
+    def speedups(self) -> dict[Name, float]:
+        """The time of each peer over Trowel's."""
+        return {
+            name: time / ours
+            for name, time in self.microseconds.items()
+            if name.implementation != "trowel"
+            and (ours := self.microseconds.get(name._replace(implementation="trowel")))
+        }
+
+
+def medians(repetitions: dict[Name, list[float]]) -> dict[Name, float]:
+    return {name: statistics.median(values) for name, values in repetitions.items()}
+
+
+def run_of(report: dict[str, Any]) -> Run:
+    times: dict[Name, list[float]] = defaultdict(list)
+    of_copy: dict[Name, list[float]] = defaultdict(list)
+    failed = set()
+    for result in report["benchmarks"]:
+        if result["run_type"] != "iteration":
+            continue
+        module, case, implementation, size = result["run_name"].split("/")[:4]
+        name = Name(f"{module}/{case}", int(size), implementation)
+        if result.get("error_occurred"):
+            failed.add(name)
+            continue
+        times[name].append(result["real_time"] * MICROSECONDS_IN[result["time_unit"]])
+        if "of_copy" in result:
+            of_copy[name].append(result["of_copy"])
+    return Run(report["context"]["backend"], medians(times), medians(of_copy), failed)
+
+
+def read_run(path: Path) -> Run:
+    text = path.read_bytes()
+    if not text:  # No benchmark matched the filter.
+        return Run(path.parent.name, {}, {}, set())
+    try:
+        return run_of(json.loads(text))
+    except (KeyError, TypeError, ValueError) as error:
+        raise ValueError(f"{path} is no run of trowel-bench ({type(error).__name__}: {error})") from error

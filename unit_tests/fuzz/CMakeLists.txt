@@ -1,0 +1,16 @@
+# A program trowel-fuzz-<reader> for each reader of files. The linter reads their sources too.
+function(trowel_add_fuzzer reader module)
+  if(NOT module IN_LIST TROWEL_MODULES)
+    return()
+  elseif(TROWEL_ENABLE_FUZZERS)
+    add_executable(trowel-fuzz-${reader} ${reader}.cpp)
+    target_link_options(trowel-fuzz-${reader} PRIVATE -fsanitize=fuzzer)
+  else()
+    add_library(trowel-fuzz-${reader} OBJECT EXCLUDE_FROM_ALL ${reader}.cpp)
+  endif()
+  trowel_configure_target(trowel-fuzz-${reader} Trowel::${module})
+endfunction()
+
+trowel_add_fuzzer(gmsh io)
+trowel_add_fuzzer(matrix_market io)
+trowel_add_fuzzer(checkpoint dg)

@@ -1,0 +1,72 @@
+"""scripts/compare on saved runs."""
+
+import json
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+from xml.etree import ElementTree
+
+SCRIPT = Path(__file__).parents[2] / "scripts" / "compare"
+
+
+def result(name, time, unit="us", **more):
+    return {"run_name": f"{name}/real_time", "run_type": "iteration", "real_time": time, "time_unit": unit, **more}
+
+
+class Compare(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+
+    def save(self, name, backend, *results):
+        (self.folder / name).write_text(json.dumps({"context": {"backend": backend}, "benchmarks": results}))
+        return name
+
+    def compare(self, *arguments, status=0):
+        done = subprocess.run([SCRIPT, *arguments], cwd=self.folder, capture_output=True, text=True)
+        self.assertEqual(done.returncode, status, done.stderr)
+        return [line.split() for line in done.stdout.splitlines()] if status < 2 else done.stderr
+
+    def test_shows_medians_in_one_unit_with_each_peer_after_trowel(self):
+        serial = self.save("a.json", "serial", result("m/add/atomic/8", 0.06, "ms"),
+                           *(result("m/add/trowel/8", time, of_copy=10 / time) for time in (10, 20, 90)))
+        cuda = self.save("b.json", "cuda", result("m/add/trowel/8", 500, "ns"),
+                         result("m/add/atomic/8", 0, error_occurred=True))
+        self.assertEqual(self.compare("show", serial, cuda)[1:], [["m/add/trowel/8", "20.0", "0.50", "0.5"],
+                                                                  ["m/add/atomic/8", "60.0", "3.00x", "failed"]])
+
+    def test_charts_the_worst_size_on_a_logarithmic_scale_and_keeps_names_as_text(self):
+        run = self.save("a.json", "openmp", result("m/<a>&/trowel/1", 1), result("m/<a>&/peer/1", 9),
+                        result("m/<a>&/trowel/2", 1), result("m/<a>&/peer/2", 4),
+                        result("m/loss/trowel/1", 2), result("m/loss/peer/1", 1))
+        self.compare("show", run, "--chart", "chart.svg")
+        svg = ElementTree.parse(self.folder / "chart.svg")
+        self.assertIn("m/<a>& vs peer", [text.text for text in svg.iterfind("{*}text")])
+        (win_x, win_width), (loss_x, loss_width) = (
+            (int(bar.get("x")), int(bar.get("width"))) for bar in svg.iterfind("{*}rect[@x]"))
+        self.assertEqual(loss_x + loss_width, win_x)
+        self.assertAlmostEqual(win_width, 2 * loss_width, delta=2)
+
+    def test_a_regression_is_a_slower_or_failed_benchmark_of_trowel(self):
+        names = ("m/a/trowel/1", "m/a/peer/1", "m/b/trowel/1", "m/c/trowel/1")
+        old = self.save("old.json", "cuda", *(result(name, 100) for name in names))
+        new = self.save("new.json", "cuda", *(result(name, time) for name, time in zip(names, (125, 300, 105))))
+        rows = self.compare("diff", old, new, status=1)
+        self.assertEqual([row for row in rows if "regression" in row],
+                         [["m/a/trowel/1", "100.0", "125.0", "+25%", "regression"]])
+        self.compare("diff", old, new, "--noise", "30")
+        self.compare("diff", old, self.save("bad.json", "cuda", result(names[0], 0, error_occurred=True)), status=1)
+
+    def test_refuses_what_cannot_be_compared(self):
+        run = self.save("a.json", "cuda", result("m/a/trowel/1", 1))
+        (self.folder / "cut.json").write_text('{"context": ')
+        for other, cause in ((self.save("b.json", "serial", result("m/a/trowel/1", 1)), "different back ends"),
+                             (self.save("c.json", "cuda", result("m/b/trowel/1", 1)), "no benchmark in common"),
+                             ("cut.json", "cut.json is no run of trowel-bench"), ("absent.json", "absent.json")):
+            self.assertIn(cause, self.compare("diff", run, other, status=2))
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -24,8 +24,7 @@ MOST_NODE_STEPS = int(os.environ.get("TROWEL_DG_MOST_NODE_STEPS", 10**9))
 
 
 def piece_of(path):
-    head = path.read_bytes().split(b"<AppendedData")[0]
-    return xml.fromstring(head if b"</VTKFile>" in head else head + b"</VTKFile>").find(".//Piece")
+    return xml.parse(path).find(".//Piece")
 
 
 def untimed(report):

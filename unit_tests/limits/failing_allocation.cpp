@@ -9,7 +9,7 @@
 
 namespace trowel::test {
 namespace {
-constexpr std::size_t largest_spared_bytes = 256;
+[[maybe_unused]] constexpr std::size_t largest_spared_bytes = 256;
 
 std::atomic<bool> is_counting = false;
 std::atomic<long> counted = 0, failing = -1, live_blocks = 0;
@@ -64,7 +64,8 @@ void expect_survival(std::function<std::vector<double>()> const& scenario) {
 }
 }  // namespace trowel::test
 
-// All forms are replaced, since a sanitizer's own would not match these.
+// All forms are replaced, since a sanitizer's own would not match these. nvcc would replace the device's too.
+#if !TROWEL_DEVICE_PASS
 void* operator new(std::size_t bytes, std::nothrow_t const&) noexcept {
   void* const block = std::malloc(std::max<std::size_t>(bytes, 1));
   if (block) ++trowel::test::live_blocks;
@@ -90,3 +91,4 @@ void* operator new[](std::size_t bytes, std::nothrow_t const& tag) noexcept {
 void operator delete[](void* block) noexcept { operator delete(block); }
 void operator delete(void* block, std::size_t) noexcept { operator delete(block); }
 void operator delete[](void* block, std::size_t) noexcept { operator delete(block); }
+#endif

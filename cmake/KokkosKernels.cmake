@@ -7,6 +7,7 @@ function(trowel_build_kokkos_kernels source)
   # The templates that Trowel calls are instantiated where it calls them.
   set(KokkosKernels_ADD_DEFAULT_ETI OFF CACHE BOOL "")
   set(KokkosKernels_ENABLE_TPL_CUSPARSE OFF CACHE BOOL "")
+  set(KokkosKernels_ENABLE_TPL_CUSOLVER OFF CACHE BOOL "")  # Later versions refuse it without cuSPARSE.
   if(NOT TROWEL_BACKEND STREQUAL CUDA AND qr IN_LIST TROWEL_MODULES)
     set(KokkosKernels_ENABLE_TPL_BLAS ON CACHE BOOL "")
     set(KokkosKernels_ENABLE_TPL_LAPACK OFF CACHE BOOL "")

@@ -15,7 +15,7 @@ inline Outcome run_with_kokkos(CommandLine& command_line, std::function<int()> c
   int count = static_cast<int>(words.size());
   std::optional<Kokkos::ScopeGuard> kokkos;
   try {
-    kokkos.emplace(count, pointers.data());
+    static_cast<void>(kokkos.emplace(count, pointers.data()));
   } catch (std::exception const& error) {
     return {bad_input_status,
             std::string("Kokkos could not start; check its --kokkos-... flags: ") + error.what()};

@@ -6,6 +6,6 @@ target_link_libraries(trowel_core PUBLIC Kokkos::kokkos fmt::fmt)
 target_compile_options(trowel_core PUBLIC $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-fopenmp-simd>)
 if(TROWEL_BACKEND STREQUAL CUDA AND fmt_VERSION VERSION_LESS 10
    AND (TROWEL_KOKKOS_VERSION GREATER_EQUAL 50000 OR CMAKE_CXX_STANDARD GREATER_EQUAL 20))
-  # In C++20, nvcc cannot evaluate these versions' checks of format strings.
-  target_compile_definitions(trowel_core PUBLIC FMT_CONSTEVAL=)
+  # These versions turn constexpr off under nvcc, and yet rely on it in C++20.
+  target_compile_definitions(trowel_core PUBLIC FMT_USE_CONSTEXPR=1)
 endif()

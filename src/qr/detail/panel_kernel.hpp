@@ -107,6 +107,7 @@ class PanelSlab {
       head.add(pivot, factors);
       head.store(lane, row_at(row), size_);
       if (lane == 0) task_.taus[j] = -pivot / beta;
+      thread_.wait_for_lanes();  // The pass loads whole batches, and so this row too.
     }
     if (thread_.is_first()) notes_.weights[j] = weight * pivot;
     pass(j, next, factors, weight * beta, is_live ? row : row - 1, row + is_live);

@@ -108,7 +108,7 @@ detail::Crew plan_crew(Queue const& queue, std::int64_t first, int elements, int
   int const sets = detail::ceil_div(crew.shift + elements, crew.set_size),
             threads = queue.space().concurrency();
   // Each team needs its own part of the workspace, so they are few enough to keep it small beside the state.
-  int const most_teams = !detail::on_gpu ? threads : fitting > 0 ? sets : std::min(sets / 2, threads / 256);
+  int const most_teams = !detail::on_gpu ? threads : fitting > 0 ? sets : std::min(sets / 4, threads / 256);
   crew.deal(sets, most_teams);
   return crew;
 }

@@ -1,3 +1,4 @@
+#include <support/blocker.hpp>
 #include <support/support.hpp>
 #include <trowel/core/detail/launch.hpp>
 
@@ -43,8 +44,11 @@ TEST(Memory, an_impossible_allocation_names_its_label) {
   expect_refusal([&] { allocate<double>(queue, "test::negative", static_cast<std::size_t>(-3)); },
                  {"test::negative", "-3"});
 #ifndef __SANITIZE_ADDRESS__  // The sanitizer ends the program instead of failing the allocation.
-  expect_refusal<OutOfMemory>([&] { allocate<double>(queue, "test::huge", std::size_t{1} << 50); },
-                              {"test::huge", "9007199254740992 bytes"});
+  // compute-sanitizer, which runs with blocking launches, counts the refused call as an error.
+  if (!detail::on_gpu || launches_are_asynchronous()) {
+    expect_refusal<OutOfMemory>([&] { allocate<double>(queue, "test::huge", std::size_t{1} << 50); },
+                                {"test::huge", "9007199254740992 bytes"});
+  }
 #endif
   EXPECT_EQ(to_host(queue, to_device(queue, "test::after", std::vector<int>{4, 2})),
             (std::vector<int>{4, 2}));

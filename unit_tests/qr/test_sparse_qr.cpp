@@ -321,7 +321,7 @@ TEST(SparseQr, refuses_bad_input_by_position) {
   SparseQr qr(queue, on_device(from_rows({{1, 0}, {0, 1}, {1, 1}})));
   expect_refusal([&] { solve(qr, {1, INFINITY, 3}); }, {"inf at row 1"});
   expect_refusal([&] { solve(qr, {1, 2}); }, {"b[2 x 1]", "b[3 x k]"});
-  expect_refusal([&] { qr.apply_q(queue, allocate<double>(queue, "x", 2)); }, {"2 rows"});
+  expect_refusal([&] { qr.apply_q(queue, to_device(queue, "x", Values{1, 2})); }, {"2 rows"});
 }
 
 TEST(SparseQr, dumps_a_front) {

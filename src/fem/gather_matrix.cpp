@@ -1,6 +1,6 @@
 // A group of vector lanes adds the element rows of one matrix row, one after the other; the entries of an
 // element row have distinct places. A GPU sums in scratch where the rows fit it.
-#include <fem/detail/gather.hpp>
+#include <fem/detail/gather_short_rows.hpp>
 #include <trowel/core/detail/cache_hints.hpp>
 
 namespace trowel::fem::detail {
@@ -28,7 +28,7 @@ struct SearchedPlaces {
   }
 };
 
-/// `Width` is that of the element matrices of a scalar field, or 0 for any field and element.
+/// `Width` is that of the element matrices of a scalar field on a CPU, or 0 for any field and element.
 template <class Places, int Width>
 struct GatherMatrixKernel {
   static constexpr char const* label = "trowel::fem::gather_matrix";
@@ -87,7 +87,7 @@ struct GatherMatrixKernel {
   template <class SetSums>
   KOKKOS_FORCEINLINE_FUNCTION void add_rows(Team const& team, Row const& row, double* sums,
                                             SetSums const& set_sums) const {
-    int const step = !on_gpu ? 1 : Width > 0 ? Width : lanes;
+    int const step = on_gpu ? lanes : 1;
     for (int k = row.begin; k < row.end; k += in_flight) {
       if (!on_gpu && k + look_ahead < rows.slot_count)
         trowel::detail::prefetch_values(results + start_of(rows.slots[k + look_ahead], row.c), width());
@@ -155,8 +155,12 @@ void gather_matrix(Queue const& queue, AssemblerState const& state, Run const& r
     return with(StoredPlaces<std::uint16_t>{reinterpret_cast<std::uint16_t const*>(bytes) + first});
   StoredPlaces<std::uint8_t> const places{bytes + first};
   // Short rows spend most of their time on loops and indices.
-  if (state.space.components() == 1 && state.element_unknowns(block) == 8)
-    return launch_gather_matrix<8>(queue, state, run, places, results, values);
-  with(places);
+  constexpr int short_width = GatherShortRowsKernel::width;
+  if (state.space.components() != 1 || state.element_unknowns(block) != short_width) return with(places);
+  if (on_gpu && launch_if_short(queue, {run.rows, binding.longest_row | 1, results, places.places,
+                                        binding.key.offsets, values})) {
+    return;
+  }
+  launch_gather_matrix<on_gpu ? 0 : short_width>(queue, state, run, places, results, values);
 }
 }  // namespace trowel::fem::detail

@@ -175,15 +175,17 @@ TEST(Rhs, padded_arrays_are_refused) {
   Discretization method(queue, tree, Euler<3>{}, {6});
   MortarPlan const plan(queue, tree, 6);
   auto const padded = Kokkos::view_alloc("padded", Kokkos::AllowPadding);
-  State const u(padded, 15, 343, 5), dense = method.make_state(queue, "dense");
-  MortarValues const traces(padded, 6, 4, 49, 5), dense_traces = plan.make_values(queue, "dense", 5);
+  // Kokkos 5 pads only the last extent, and only beyond eight doubles.
+  State const u(padded, 15, 343, 9), dense("dense", 15, 343, 9), gas(padded, 15, 343, 5);
+  MortarValues const traces(padded, 6, 4, 49, 9), dense_traces = plan.make_values(queue, "dense", 9);
   auto const expect_refused = [](std::function<void()> const& call) {
     test::expect_refusal(call, {"'padded'", "no padding"});
   };
-  expect_refused([&] { method.rhs(queue, 0, dense, u); });
+  if (!gas.span_is_contiguous())
+    expect_refused([&] { method.rhs(queue, 0, method.make_state(queue, "dense"), gas); });
   expect_refused([&] { plan.prolong(queue, u, dense_traces); });
   expect_refused([&] { plan.prolong(queue, dense, traces); });
-  expect_refused([&] { plan.project(queue, dense_traces, FaceValues(padded, 6, 49, 5)); });
+  expect_refused([&] { plan.project(queue, dense_traces, FaceValues(padded, 6, 49, 9)); });
   expect_refused([&] { transfer(queue, tree, tree, 6, dense, u); });
   expect_refused([&] { write_checkpoint(queue, "unused", {tree, u}); });
 }

@@ -187,7 +187,7 @@ TEST(Rhs, padded_arrays_are_refused) {
   expect_refused([&] { plan.prolong(queue, dense, traces); });
   expect_refused([&] { plan.project(queue, dense_traces, FaceValues(padded, 6, 49, 9)); });
   expect_refused([&] { transfer(queue, tree, tree, 6, dense, u); });
-  expect_refused([&] { write_checkpoint(queue, "unused", {tree, u}); });
+  expect_refused([&] { write_checkpoint(queue, testing::TempDir() + "trowel_dg_padded", {tree, u}); });
 }
 
 TEST(Rhs, teams_that_help_each_other_take_each_element_once) {

@@ -78,10 +78,16 @@ TEST(Launch, a_team_gets_the_promised_scratch) {
   int const teams = 7, length = ReverseKernel::length;
   auto expected = reference::Random(1).reals(teams * length);
   auto const values = to_device(queue, "test::values", expected);
+  auto const expect_reversed = [&] {
+    for (int team = 0; team < teams; ++team) {
+      std::reverse(expected.begin() + team * length, expected.begin() + (team + 1) * length);
+    }
+    EXPECT_TRUE(to_host(queue, values) == expected);
+  };
   detail::launch_teams(queue, {teams, 8, 32, detail::max_scratch_bytes}, ReverseKernel{values});
-  for (int team = 0; team < teams; ++team) {
-    std::reverse(expected.begin() + team * length, expected.begin() + (team + 1) * length);
-  }
-  EXPECT_TRUE(to_host(queue, values) == expected);
+  expect_reversed();
+  // No GPU has that much scratch for each of twelve teams.
+  detail::launch_teams<128, 12>(queue, {teams, 4, 32, detail::max_scratch_bytes}, ReverseKernel{values});
+  expect_reversed();
 }
 }  // namespace trowel::test

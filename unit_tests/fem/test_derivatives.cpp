@@ -101,7 +101,7 @@ TEST(FemDerivatives, match_differences_with_more_components_than_the_fused_kerne
 
 TEST(FemDerivatives, match_differences_where_many_hexahedra_meet) {
   // Two layers of a fan of rhombi round the z axis. The first has the two marked sides.
-  for (int spokes : {5, 13, 27}) {
+  for (int spokes : {5, 13, 20, 27}) {
     int const layer = 1 + 2 * spokes;
     Values x;
     for (int node = 0; node < 3 * layer; ++node) {

@@ -53,13 +53,19 @@ KOKKOS_FORCEINLINE_FUNCTION T* team_scratch(Team const& team, std::size_t bytes)
   return static_cast<T*>(scratch);
 }
 
+/// Caps the registers so that `Teams` fit a multiprocessor. It names their threads in as few blocks as can
+/// hold them, since Kokkos refuses a launch if the scratch of all the named blocks does not fit too.
+template <int Threads, int Teams, int Resident = Teams* ceil_div(Threads, 32) * 32,
+          int Blocks = ceil_div(Resident, 1024)>
+using RegisterCap = Kokkos::LaunchBounds<(Blocks > 0 ? Resident / Blocks : Threads), Blocks>;
+
 /// Calls `kernel(team)` for each team. A GPU compiles it for at most `MaxThreads` threads times lanes, and
-/// for at least `MinResidentTeams` to a multiprocessor, which caps its registers.
+/// with few enough registers for `MinResidentTeams` to a multiprocessor.
 template <int MaxThreads = block_size, int MinResidentTeams = 0, class Kernel>
 void launch_teams(Queue const& queue, char const* label, TeamShape const& shape, Kernel const& kernel) {
   static_assert(sizeof(Kernel) <= max_kernel_bytes, "the functor is too large for a kernel's arguments");
   if (shape.teams == 0) return;
-  Kokkos::TeamPolicy<ExecutionSpace, Kokkos::LaunchBounds<MaxThreads, MinResidentTeams>, AsArgument> policy(
+  Kokkos::TeamPolicy<ExecutionSpace, RegisterCap<MaxThreads, MinResidentTeams>, AsArgument> policy(
       queue.space(), static_cast<int>(shape.teams), on_gpu ? shape.threads : 1, on_gpu ? shape.lanes : 1);
   if (shape.scratch_bytes > 0)
     policy.set_scratch_size(0, Kokkos::PerTeam(shape.scratch_bytes + scratch_alignment));

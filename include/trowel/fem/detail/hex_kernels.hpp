@@ -20,11 +20,9 @@ struct HexKernel {
   static constexpr int threads = cells * lines, resident_teams = is_matrix && P == 2 ? 7 : 4;
   static_assert(cells <= max_team_cells);
 
-  // With x last, two threads store 32 adjacent bytes of a first-order matrix at once: a whole memory sector.
-  using MatrixAxes = Axes<P, P == 2 ? 1 : 0>;
-
   // The tile's parts. The third holds the nodal values first, and the last steps of a vector reuse the second
-  // and the third. A CPU's matrices pass through the fourth, since its lanes would store them far apart.
+  // and the third. Lanes and threads would store their entries of a matrix far apart, so these pass through
+  // the fourth on a CPU, and through the third on a GPU.
   static constexpr int corners = 0, partial = 24, terms = partial + fields * 2 * size;
   static constexpr int entries = terms + (is_matrix ? 16 : 3) * size;
   using CellTile = Tile<cells, entries + (is_matrix && !on_gpu ? size * size : 0)>;
@@ -173,26 +171,48 @@ struct HexKernel {
     }
   }
 
-  KOKKOS_FORCEINLINE_FUNCTION static void store_line(CellTile const& tile, int cell, int first,
-                                                     EntryLine<P> const& line, double* matrices) {
-    constexpr int step = MatrixAxes::step(2);
-    double* const matrix = matrices + cell * size * size;
-    if constexpr (on_gpu && step == 1) {
-      *reinterpret_cast<EntryLine<P>*>(matrix + first) = line;
-    } else {
-      TROWEL_UNROLL
-      for (int j = 0; j < P; ++j)
-        (on_gpu ? matrix[first + j * step] : tile(cell, entries + first + j * step)) = line.entries[j];
+  using Pair = NodePair<P>;
+  using Planes = Sums<9, lines>;
+
+  KOKKOS_FORCEINLINE_FUNCTION static void sum_planes(CellTile const& tile, int cell, Pair const& y,
+                                                     Planes& planes) {
+    sum_along_y(
+        y, [&](int a, int b, int point) { return tile(cell, terms + (4 * a + b) * size + point); }, planes);
+  }
+
+  /// Leaves the rows of `Count` layers of nodes in the tile, from the index `to` on.
+  template <int Count>
+  KOKKOS_FORCEINLINE_FUNCTION static void sum_layers(CellTile const& tile, int cell, Pair const& y,
+                                                     Planes& planes, int first, int to) {
+    TROWEL_UNROLL
+    for (int k = 0; k < Count; ++k) {
+      sum_layer(y, first + k, planes,
+                [&](int index, double entry) { tile(cell, to + index - first * lines * size) = entry; });
     }
   }
 
   KOKKOS_FORCEINLINE_FUNCTION static void write_matrices(CellTile const& tile, double* matrices) {
-    tile.template compute<lines, NodePair<P>>([&](int cell, NodePair<P> const& x) {
-      hex_matrix_part<MatrixAxes>(
-          x, [&](int a, int b, int point) { return tile(cell, terms + (4 * a + b) * size + point); },
-          [&](int first, EntryLine<P> const& line) { store_line(tile, cell, first, line, matrices); });
-    });
-    if constexpr (!on_gpu) tile.template write<size * size>(entries, matrices);
+    if constexpr (on_gpu) {
+      // As many layers as fit in the place of the terms, once each thread has its own planes.
+      constexpr int layers = P == 2 ? 2 : 1;
+      Planes planes;
+      tile.template compute<lines, Pair>([&](int cell, Pair const& y) { sum_planes(tile, cell, y, planes); });
+      TROWEL_UNROLL
+      for (int first = 0; first < P; first += layers) {
+        tile.barrier();
+        tile.template compute<lines, Pair>(
+            [&](int cell, Pair const& y) { sum_layers<layers>(tile, cell, y, planes, first, terms); });
+        tile.barrier();
+        tile.template write_part<layers * lines * size, size * size>(terms, matrices + first * lines * size);
+      }
+    } else {
+      tile.template compute<lines, Pair>([&](int cell, Pair const& y) {
+        Planes planes;
+        sum_planes(tile, cell, y, planes);
+        sum_layers<P>(tile, cell, y, planes, 0, entries);
+      });
+      tile.template write<size * size>(entries, matrices);
+    }
   }
 };
 

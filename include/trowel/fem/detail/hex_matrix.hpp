@@ -26,71 +26,52 @@ struct NodePair {
   }
 };
 
-/// The cell's axes in the order in which they are summed, which starts at `First`.
-template <int P, int First>
-struct Axes {
-  /// The distance between neighbouring nodes or points along the n-th of them.
-  KOKKOS_FORCEINLINE_FUNCTION static constexpr int step(int n) {
-    return (First + n) % 3 == 0 ? 1 : (First + n) % 3 == 1 ? P : P * P;
-  }
-  /// The cell's slot for the value, 0, or for the slope along one of them, 1 to 3.
-  KOKKOS_FORCEINLINE_FUNCTION static constexpr int slot(int a) {
-    return a == 0 ? 0 : 1 + (First + a - 1) % 3;
-  }
-};
-
-/// The entries of a row of an element matrix whose trial nodes lie along one axis.
-template <int P>
-struct alignas(P == 2 ? 16 : 8) EntryLine {
-  double entries[P];
-};
-
-/// Calls `store(index of the first, EntryLine)` for the entries between the test and the trial nodes that are
-/// at the pair `x` along the first of the Axes, which are named x, y and z here. `linear(a, b, point)` is the
-/// factor of test slot a and trial slot b. Once an axis is summed, its slope and the value have the same
-/// factors along the other axes, so four slots become three, and then two.
-template <class Axes, int P, class Linear, class Store>
-KOKKOS_FORCEINLINE_FUNCTION void hex_matrix_part(NodePair<P> const& x, Linear const& linear,
-                                                 Store const& store) {
-  constexpr int lines = P * P, size = P * P * P;
-  constexpr int dx = Axes::step(0), dy = Axes::step(1), dz = Axes::step(2);
-  Sums<9, lines> planes;
+/// Sums along y for its pair of nodes. `linear(a, b, point)` is the factor of test slot a and trial slot b.
+/// Once an axis is summed, its slope and the value have the same factors along the other axes, so four slots
+/// become three (value, z, x), and then two. The points of a plane have z first.
+template <int P, class Linear>
+KOKKOS_FORCEINLINE_FUNCTION void sum_along_y(NodePair<P> const& y, Linear const& linear,
+                                             Sums<9, P * P>& planes) {
+  constexpr int lines = P * P;
+  auto const slot = [](int a) { return a == 0 ? 0 : 1 + a % 3; };
   TROWEL_UNROLL
-  for (int qx = 0; qx < P; ++qx) {
+  for (int qy = 0; qy < P; ++qy) {
     TROWEL_UNROLL
     for (int k = 0; k < 16; ++k) {
       int const a = k / 4, b = k % 4;
-      double const factor = x.factors[qx][a == 1][b == 1];
+      double const factor = y.factors[qy][a == 1][b == 1];
       TROWEL_UNROLL
       for (int q = 0; q < lines; ++q) {
         planes(math::max(a - 1, 0) * 3 + math::max(b - 1, 0), q) +=
-            factor * linear(Axes::slot(a), Axes::slot(b), qx * dx + q % P * dy + q / P * dz);
+            factor * linear(slot(a), slot(b), q % P * lines + qy * P + q / P);
       }
     }
   }
+}
+
+/// Calls `store(index, entry)` for the pair `y` in the rows of the layer `iz`, which follow each other.
+template <int P, class Store>
+KOKKOS_FORCEINLINE_FUNCTION void sum_layer(NodePair<P> const& y, int iz, Sums<9, P * P>& planes,
+                                           Store const& store) {
+  constexpr int lines = P * P, size = P * P * P;
   TROWEL_UNROLL
-  for (int y = 0; y < lines; ++y) {
-    int const iy = y / P, jy = y % P;
+  for (int jz = 0; jz < P; ++jz) {
     Sums<4, P> columns;
     TROWEL_UNROLL
     for (int k = 0; k < 9; ++k) {
       int const a = k / 3, b = k % 3;
       TROWEL_UNROLL
       for (int q = 0; q < lines; ++q)
-        columns.add(a / 2 * 2 + b / 2, q / P, pair_factor<P>(q % P, iy, a == 1, jy, b == 1), planes(k, q));
+        columns.add(a / 2 * 2 + b / 2, q / P, pair_factor<P>(q % P, iz, a == 1, jz, b == 1), planes(k, q));
     }
     TROWEL_UNROLL
-    for (int iz = 0; iz < P; ++iz) {
-      EntryLine<P> line;
+    for (int x = 0; x < lines; ++x) {
+      int const ix = x / P, jx = x % P;
+      Sum entry;
       TROWEL_UNROLL
-      for (int jz = 0; jz < P; ++jz) {
-        Sum entry;
-        TROWEL_UNROLL
-        for (int k = 0; k < 4 * P; ++k)
-          entry.add(pair_factor<P>(k % P, iz, k / P / 2 == 1, jz, k / P % 2 == 1), columns(k / P, k % P));
-        line.entries[jz] = entry.total;
-      }
-      store((x.i * dx + iy * dy + iz * dz) * size + x.j * dx + jy * dy, line);
+      for (int k = 0; k < 4 * P; ++k)
+        entry.add(pair_factor<P>(k % P, ix, k / P / 2 == 1, jx, k / P % 2 == 1), columns(k / P, k % P));
+      store((iz * lines + y.i * P + ix) * size + jz * lines + y.j * P + jx, entry.total);
     }
   }
 }

@@ -117,6 +117,15 @@ class Tile {
     }
   }
 
+  /// The same on a GPU, for enough `Items` to fill a team, and rows that lie `Step` apart.
+  template <int Items, int Step>
+  KOKKOS_FORCEINLINE_FUNCTION void write_part(int from, double* to) const {
+    Kokkos::parallel_for(Kokkos::TeamThreadRange(team_, Items), [&](int item) {
+      TROWEL_UNROLL
+      for (int cell = 0; cell < Cells; ++cell) to[cell * Step + item] = (*this)(cell, from + item);
+    });
+  }
+
   KOKKOS_FORCEINLINE_FUNCTION void barrier() const {
     if constexpr (on_gpu) team_.team_barrier();
   }

@@ -1,5 +1,5 @@
+#include <ad/detail/advection_kernel.hpp>
 #include <trowel/ad/advection.hpp>
-#include <trowel/ad/evaluate.hpp>
 #include <trowel/ad/transfer.hpp>
 
 #include <fmt/core.h>
@@ -7,24 +7,6 @@
 #include <algorithm>
 
 namespace trowel::ad {
-namespace detail {
-/// A fixed `Dimensions` unrolls the inner loop, which keeps a point's loads in flight together; 0 takes any.
-template <int Dimensions>
-struct AdvectionKernel {
-  template <class Flux, class Wgb, class Src, class Wbs, class Residual>
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(int c, int b, Flux const& flux, Wgb const& wgb, Src const& src,
-                                              Wbs const& wbs, Residual const& residual) const {
-    int const dimensions = Dimensions > 0 ? Dimensions : flux.extent(2);
-    typename Residual::value_type sum = 0;
-    for (int q = 0; q < flux.extent(1); ++q) {
-      for (int d = 0; d < dimensions; ++d) sum += flux(c, q, d) * wgb(c, b, q, d);
-      sum += src(c, q) * wbs(c, b, q);
-    }
-    residual(c, b) = sum;
-  }
-};
-}  // namespace detail
-
 namespace {
 constexpr char const* advection_label = "trowel::ad::advection_residual";
 
@@ -46,8 +28,8 @@ template <class Wgb, class Wbs>
 void run_advection(Queue const& queue, AdvectionVariant variant, DualArray<double const, 3> const& flux,
                    Wgb const& wgb, DualArray<double const, 2> const& src, Wbs const& wbs,
                    DualArray<double, 2> const& residual) {
-  Range const range{residual.extent(0), residual.extent(1)};
   auto const run = [&](auto const& kernel) {
+    Range const range{residual.extent(0), detail::ceil_div(residual.extent(1), kernel.functions)};
     if (variant == AdvectionVariant::team) {
       evaluate(queue, advection_label, range, kernel, flux, wgb, src, wbs, output(residual));
     } else {
@@ -55,11 +37,17 @@ void run_advection(Queue const& queue, AdvectionVariant variant, DualArray<doubl
                output(residual));
     }
   };
-  if (flux.extent(2) == 3) {
-    run(detail::AdvectionKernel<3>{});
-  } else {
-    run(detail::AdvectionKernel<0>{});
+  if (flux.extent(2) != 3) return run(detail::AdvectionKernel<0>{});
+
+  // The fluxes are most of the loads when the basis is constant. A GPU shares more of them where the
+  // derivatives alone keep its threads busy.
+  constexpr int functions = !Kokkos::is_view<Wgb>::value ? 1 : trowel::detail::on_gpu ? 2 : 4;
+  if constexpr (trowel::detail::on_gpu) {
+    bool const rereads_fluxes = variant == AdvectionVariant::team || functions > 1;
+    if (rereads_fluxes && residual.derivative_count() >= 32)
+      return run(detail::AdvectionKernel<3, 2 * functions>{});
   }
+  run(detail::AdvectionKernel<3, functions>{});
 }
 }  // namespace
 

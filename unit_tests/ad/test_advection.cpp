@@ -72,7 +72,7 @@ TEST(Advection, matches_the_reference_for_any_derivative_count) {
 }
 
 TEST(Advection, matches_the_reference_for_any_extents) {
-  for (int derivatives : {1, 6, 19}) {
+  for (int derivatives : {1, 6, 19, 37}) {
     for (int cells : {0, 1, 77}) expect_advection({cells, 3, 4, 2, derivatives});
     expect_advection({5, 27, 27, 3, derivatives});
     expect_advection({9, 1, 1, 1, derivatives});
@@ -91,13 +91,16 @@ TEST(Advection, works_when_a_cell_crowds_or_exceeds_scratch) {
 
 TEST(Advection, inputs_without_derivatives_are_constants) {
   for (int derivatives : {1, 5, 50}) {
-    Advection input = reference::random_advection({37, 4, 5, 3, derivatives}, 2);
-    AdvectionArrays arrays(input);
-    drop_derivatives(arrays.queue, input.wgb, arrays.wgb, {37, 4, 5, 3});
-    drop_derivatives(arrays.queue, input.src, arrays.src, {37, 5});
-    arrays.expect_residual_of(input);
-    drop_derivatives(arrays.queue, input.wbs, arrays.wbs, {37, 4, 5});
-    arrays.expect_residual_of(input);
+    for (int basis : {1, 4, 7}) {
+      Advection input = reference::random_advection({37, basis, 5, 3, derivatives}, 2);
+      AdvectionArrays arrays(input);
+      drop_derivatives(arrays.queue, input.wgb, arrays.wgb, {37, basis, 5, 3});
+      arrays.expect_residual_of(input);
+      drop_derivatives(arrays.queue, input.wbs, arrays.wbs, {37, basis, 5});
+      arrays.expect_residual_of(input);
+      drop_derivatives(arrays.queue, input.src, arrays.src, {37, 5});
+      arrays.expect_residual_of(input);
+    }
   }
 }
 

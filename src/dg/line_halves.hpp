@@ -84,7 +84,7 @@ struct MortarShape {
   int dimension, variables, mortar_size;
   int batch, rounds, chunk;
   int halved_size;  ///< of the intermediate in scratch
-  bool streams;     ///< whether a batch's result is gathered in scratch too, and then written past the cache
+  bool streams;     ///< whether a batch's result is gathered in scratch too, and then written in one run
 
   KOKKOS_FUNCTION std::size_t scratch_bytes() const {
     return sizeof(double) * (halved_size + (streams ? batch * mortar_size : 0));

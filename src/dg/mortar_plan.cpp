@@ -64,6 +64,11 @@ detail::MortarShape mortar_shape(int dimension, int n, ConstMortarValues const& 
   int const lines_wanted = detail::on_gpu ? detail::block_size : 16;
   int const batch = std::max(1, std::min(lines_wanted / (lines * variables),
                                          scratch_values / std::max(1, halved_per_variable * chunk)));
+  // The threads of an edge would each store a few values far apart.
+  if (detail::on_gpu && dimension == 2 && may_stream && mortar_size <= scratch_values) {
+    return {dimension, variables, mortar_size, std::min(batch, scratch_values / mortar_size),
+            1,         chunk,     0,           true};
+  }
   int const halved_size = batch * halved_per_variable * chunk;
   bool const streams = may_stream && !detail::on_gpu && traces.size() >= streaming_values &&
                        reinterpret_cast<std::uintptr_t>(traces.data()) % 16 == 0 &&

@@ -74,10 +74,21 @@ struct ProlongKernel {
     }
   }
 
+  /// By whole warps on a GPU, and past the cache on a CPU.
+  KOKKOS_FORCEINLINE_FUNCTION void store(Team const& team, double const* small, double* target,
+                                         int count) const {
+    if constexpr (on_gpu) {
+      synchronize(team);
+      for_each_triple(team, 1, 1, count, [&](int, int, int k) { target[k] = small[k]; });
+    } else {
+      stream_values(small, target, count);
+    }
+  }
+
   KOKKOS_FUNCTION void operator()(Team const& team) const {
     double* const scratch = team_scratch<double>(team, shape.scratch_bytes());
     int const rounds = on_gpu ? 1 : shape.rounds;
-    bool const streams = !on_gpu && shape.streams;
+    bool const streams = shape.streams;
     for (int round = 0; round < rounds; ++round) {
       std::int64_t const first = (std::int64_t{team.league_rank()} * rounds + round) * shape.batch;
       int const count = static_cast<int>(math::min(shape.batch, mortar_count - first));
@@ -85,12 +96,15 @@ struct ProlongKernel {
       if constexpr (!on_gpu) prefetch(first + 2 * shape.batch);
       double* const target = traces + first * shape.mortar_size;
       double* const small = streams ? scratch + shape.halved_size : target;
-      if (shape.dimension == 2) {
-        prolong_edges(team, static_cast<int>(first), count, small);
+      // A GPU streams only edges, and its compiler must see which memory a store goes to.
+      if (on_gpu && streams) {
+        prolong_edges(team, static_cast<int>(first), count, scratch);
+      } else if (shape.dimension == 2) {
+        prolong_edges(team, static_cast<int>(first), count, on_gpu ? target : small);
       } else {
-        prolong_faces(team, static_cast<int>(first), count, scratch, small);
+        prolong_faces(team, static_cast<int>(first), count, scratch, on_gpu ? target : small);
       }
-      if (streams) stream_values(small, target, count * shape.mortar_size);
+      if (streams) store(team, on_gpu ? scratch : small, target, count * shape.mortar_size);
     }
     if (streams) end_streaming();
   }

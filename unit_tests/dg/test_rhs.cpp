@@ -272,7 +272,7 @@ TEST(MortarPlan, a_trace_without_a_logarithm_gives_no_flux) {
 TEST(MortarPlan, projection_undoes_prolongation) {
   Queue const queue;
   for (auto const& [dimension, degree, variables] :
-       {std::array{2, 12, 3}, {3, 9, 2}, {3, 2, 301}, {3, 20, 7}}) {
+       {std::array{2, 12, 3}, {2, 7, 120}, {2, 3, 700}, {3, 9, 2}, {3, 2, 301}, {3, 20, 7}}) {
     int const nodes = node_count(dimension, degree), face_nodes = nodes / (degree + 1);
     std::vector<Mortar> const mortars(3, {0, 2 * dimension - 2, {1, 2, 3, 4}});
     MortarPlan const plan(queue, dimension, degree, 5, to_device(queue, "mortars", mortars));

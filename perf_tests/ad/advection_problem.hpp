@@ -6,16 +6,18 @@
 #include <map>
 
 namespace trowel::bench {
-struct AdvectionProblem {
+template <class T>
+struct AdvectionProblemOf {
   static constexpr int basis = 8, points = 8, dimensions = 3;
 
-  DualArray<double, 3> flux;
-  DualArray<double, 4> wgb;
-  DualArray<double, 2> src;
-  DualArray<double, 3> wbs;
-  DualArray<double, 2> residual;
+  DualArray<T, 3> flux;
+  DualArray<T, 4> wgb;
+  DualArray<T, 2> src;
+  DualArray<T, 3> wbs;
+  DualArray<T, 2> residual;
   std::function<void()> call;  ///< Keeps the arrays alive, and does not fence.
 };
+using AdvectionProblem = AdvectionProblemOf<double>;
 
 /// The derivative counts at which Trowel and Sacado are compared.
 using ComparedCounts = std::integer_sequence<int, 1, 8, 33, 50, 200>;

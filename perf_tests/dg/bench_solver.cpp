@@ -179,6 +179,8 @@ Registration const solver_benchmarks([] {
     add("dg/rhs_euler3d/scalar", level, time_scalar_rhs<false>);
     add("dg/rhs_euler3d_shock_mortar/scalar", level, time_scalar_rhs<true>);
   }
+  add("dg/rhs_euler3d_small/trowel", 3, time_rhs<false>);
+  add("dg/rhs_euler3d_shock_mortar_small/trowel", 3, time_rhs<true>);
   add("dg/rhs_euler3d_tenfold/trowel", level, time_tenfold);
   add("dg/step_shock_mortar/trowel", level, time_step);
   add("dg/step_shock_mortar_limited/trowel", level, time_limited_step);

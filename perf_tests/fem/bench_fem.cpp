@@ -137,8 +137,9 @@ Job assemble_residual(Queue const& queue, Discretization const& on, std::int64_t
 
 using Prepare = Job (*)(Queue const&, Discretization const&, std::int64_t size);
 
-void add_alone(std::string const& name, Discretization const& on, Prepare prepare) {
-  add("fem/" + name, detail::on_gpu ? 1'000'000 : 300'000,
+void add_alone(std::string const& name, Discretization const& on, Prepare prepare,
+               std::int64_t unknowns = detail::on_gpu ? 1'000'000 : 300'000) {
+  add("fem/" + name, unknowns,
       [=](Queue const& queue, std::int64_t size) { return prepare(queue, on, size); });
 }
 
@@ -172,6 +173,14 @@ Registration const fem_benchmarks([] {
   add_alone("jvp_q2/trowel", q2, matrix_free_product);
   add_alone("jvp_q2/spmv", q2, assembled_product);
   add_alone("residual_q2/trowel", q2, assemble_residual);
+
+  constexpr int few_unknowns = 10'000;
+  add_alone("jacobian_q1_small/trowel", q1, assemble_jacobian<Diffusion>, few_unknowns);
+#ifdef TROWEL_HAS_SACADO
+  add_alone("jacobian_q1_small/sacado", q1, sacado_jacobian<1>, few_unknowns);
+#endif
+  add_alone("jvp_q2_small/trowel", q2, matrix_free_product, few_unknowns);
+  add_alone("jvp_q2_small/spmv", q2, assembled_product, few_unknowns);
 
   for (auto const& [name, on] :
        {std::pair("p1", p1), {"p2", p2}, {"q3", {CellType::hex8, 3}}, {"curved_q2", {CellType::hex27, 2}}}) {

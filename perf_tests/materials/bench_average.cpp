@@ -4,25 +4,27 @@
 namespace trowel::bench {
 constexpr int average_materials = 50;
 
+template <class T>
 struct SetCompactDensity {
   Mixtures mixtures;
-  FieldView<double> fraction, density;
+  FieldView<T> fraction, density;
 
   KOKKOS_FUNCTION void operator()(MixedCell cell) const {
     Mixture const mixture = mixtures(cell.index());
     for (Slot const slot : cell.environments()) {
-      fraction(slot) = mixture.fractions[mixture.find(slot.material())];
-      density(slot) = sample_value(slot.cell(), slot.material());
+      fraction(slot) = static_cast<T>(mixture.fractions[mixture.find(slot.material())]);
+      density(slot) = static_cast<T>(sample_value(slot.cell(), slot.material()));
     }
   }
 };
 
+template <class T>
 struct CompactAverage {
-  FieldView<double> fraction, density;
-  double* mean;
+  FieldView<T> fraction, density;
+  T* mean;
 
   KOKKOS_FUNCTION void operator()(MixedCell cell) const {
-    double sum = 0;
+    T sum = 0;
     for (Slot const slot : cell.environments()) sum += fraction(slot) * density(slot);
     mean[cell.index()] = sum;
   }
@@ -62,8 +64,9 @@ struct FullAverageKernel {
 };
 
 namespace {
-void require_right_means(Queue const& queue, Mixtures const& mixtures, Span<double> const& mean) {
-  constexpr std::int64_t sample = 20'000;
+template <class T>
+void require_right_means(Queue const& queue, Mixtures const& mixtures, Span<T> const& mean) {
+  std::int64_t const sample = std::min<std::int64_t>(20'000, mixtures.cells / 2);
   for (std::int64_t first : {std::int64_t{0}, mixtures.cells / 2, mixtures.cells - sample}) {
     std::vector<double> expected(sample);
     for (std::int64_t i = 0; i < sample; ++i) {
@@ -72,26 +75,29 @@ void require_right_means(Queue const& queue, Mixtures const& mixtures, Span<doub
         expected[i] += mixture.fractions[k] * sample_value(first + i, mixture.materials[k]);
       }
     }
-    require_error_within(reference::relative_error(read_part(queue, mean.data(), first, sample), expected),
-                         1e-14);
+    std::vector<T> const actual = read_part(queue, mean.data(), first, sample);
+    require_error_within(
+        reference::relative_error(std::vector<double>(actual.begin(), actual.end()), expected),
+        sizeof(T) == 8 ? 1e-14 : 1e-6);
   }
 }
 
-/// Bytes: 16 for each material present, and per cell 8 of result and 4 of index.
+/// Bytes: two values for each material present, and for each cell a result and an index.
+template <class T>
 Job compact_average(Queue const& queue, std::int64_t cells) {
   Mixtures const mixtures{Mixtures::random, cells};
   auto const map = make_map(queue, mixtures);
-  auto const fraction = map->make_field<double>("fraction"), density = map->make_field<double>("density");
+  auto const fraction = map->make_field<T>("fraction"), density = map->make_field<T>("density");
   for_each(queue, "trowel::bench::set_density", map->cells(),
-           SetCompactDensity{mixtures, fraction.view(), density.view()});
-  auto const mean = allocate<double>(queue, "trowel::bench::mean", cells);
+           SetCompactDensity<T>{mixtures, fraction.view(), density.view()});
+  auto const mean = allocate<T>(queue, "trowel::bench::mean", cells);
   auto const call = [=] {
     for_each(queue, "trowel::bench::average", map->cells(),
-             CompactAverage{fraction.view(), density.view(), mean.data()});
+             CompactAverage<T>{fraction.view(), density.view(), mean.data()});
   };
   call();
   require_right_means(queue, mixtures, mean);
-  return {call, 16 * count_entries(*map) + 12.0 * cells, 1.0 * cells};
+  return {call, sizeof(T) * (2 * count_entries(*map) + cells) + 4.0 * cells, 1.0 * cells};
 }
 
 Job full_average(Queue const& queue, std::int64_t cells) {
@@ -108,9 +114,13 @@ Job full_average(Queue const& queue, std::int64_t cells) {
 
 Registration const average_benchmarks([] {
   std::int64_t const cells = detail::on_gpu ? 10'000'000 : 1'000'000;
-  add("materials/cell_average/trowel", cells, compact_average);
+  add("materials/cell_average/trowel", cells, compact_average<double>);
   add("materials/cell_average/full", cells, full_average);
-  add("materials/cell_average/trowel", detail::on_gpu ? 40'000'000 : 10'000'000, compact_average);
+  add("materials/cell_average/trowel", detail::on_gpu ? 40'000'000 : 10'000'000, compact_average<double>);
+  add("materials/cell_average_float/trowel", detail::on_gpu ? 40'000'000 : 10'000'000,
+      compact_average<float>);
+  add("materials/cell_average_small/trowel", 10'000, compact_average<double>);
+  add("materials/cell_average_small/full", 10'000, full_average);
 });
 }  // namespace
 }  // namespace trowel::bench

@@ -80,6 +80,7 @@ Registration const update_benchmarks([] {
     });
   };
   add_build("materials/build_geometric/trowel", Mixtures::geometric, 1'000'000);
+  add("materials/update_small/trowel", 10'000, update_fields);
   for (std::int64_t cells : {1'000'000, 10'000'000}) {
     add_build("materials/build_random/trowel", Mixtures::random, cells);
     add("materials/update/trowel", cells, update_fields);

@@ -44,8 +44,9 @@ struct SampledTarget {
   KOKKOS_FUNCTION int operator()(int i) const { return to(pairs[i]) / scatter_sample_step; }
 };
 
+template <class T>
 struct SampledValue {
-  double const* values;
+  T const* values;
   WorkloadSide side;
   int const* pairs;  ///< all, if null
 
@@ -60,29 +61,34 @@ WorkloadSide random_side(Queue const& queue, std::uint64_t seed, int extent, int
 }
 }  // namespace
 
-/// Bytes: each value read and written once.
+/// Each value read and written once.
 ScatterWorkload contiguous_pairs(Queue const& /*queue*/, int pairs) {
-  return {pairs, {pairs}, {pairs}, Combine::insert, 16.0 * pairs};
+  return {pairs, {pairs}, {pairs}, Combine::insert, 2.0 * pairs, 0};
 }
 
-/// Bytes: a source value read, and a target read and written.
+/// A source value read, and a target read and written.
 ScatterWorkload strided_pairs(Queue const& /*queue*/, int pairs) {
-  return {pairs, {2 * pairs, {}, 2}, {3 * pairs, {}, 3}, Combine::add, 24.0 * pairs};
+  return {pairs, {2 * pairs, {}, 2}, {3 * pairs, {}, 3}, Combine::add, 3.0 * pairs, 0};
 }
 
-/// Bytes: two indices for each block of eight, the source read, and the destination read and written.
+/// Two indices for each block of eight, the source read, and the destination read and written.
 ScatterWorkload blocked_pairs(Queue const& queue, int pairs) {
-  return {pairs, random_side(queue, 1, pairs, 3), random_side(queue, 2, pairs, 3), Combine::add,
-          25.0 * pairs};
+  return {pairs,
+          random_side(queue, 1, pairs, 3),
+          random_side(queue, 2, pairs, 3),
+          Combine::add,
+          3.0 * pairs,
+          0.25 * pairs};
 }
 
-/// Bytes: two indices and a source value for each pair, and the destination read and written.
+/// Two indices and a source value for each pair, and the destination read and written.
 ScatterWorkload random_pairs(Queue const& queue, int pairs) {
-  return {pairs, random_side(queue, 1, pairs, 0), random_side(queue, 2, pairs, 0), Combine::add,
-          32.0 * pairs};
+  return {
+      pairs,      random_side(queue, 1, pairs, 0), random_side(queue, 2, pairs, 0), Combine::add, 3.0 * pairs,
+      2.0 * pairs};
 }
 
-/// Bytes: an index and a value for each corner, and each node read and written.
+/// An index and a value for each corner, and each node read and written.
 ScatterWorkload mesh_pairs(Queue const& queue, int cells) {
   int const edge = static_cast<int>(std::lround(std::cbrt(cells))),
             nodes = (edge + 1) * (edge + 1) * (edge + 1), pairs = 8 * cells;
@@ -90,20 +96,23 @@ ScatterWorkload mesh_pairs(Queue const& queue, int cells) {
           {pairs},
           {nodes, detail::tabulate<int>(queue, "trowel::bench::nodes", pairs, NodeOfCorner{edge})},
           Combine::add,
-          12.0 * pairs + 16.0 * nodes};
+          pairs + 2.0 * nodes,
+          1.0 * pairs};
 }
 
-ScatterArrays::ScatterArrays(Queue const& queue, ScatterWorkload const& workload)
-    : x(allocate<double>(queue, "trowel::bench::x", workload.from.extent)),
-      y(allocate<double>(queue, "trowel::bench::y", workload.to.extent)) {
+template <class T>
+ScatterArrays<T>::ScatterArrays(Queue const& queue, ScatterWorkload const& workload)
+    : x(allocate<T>(queue, "trowel::bench::x", workload.from.extent)),
+      y(allocate<T>(queue, "trowel::bench::y", workload.to.extent)) {
   timing::randomize(queue, x.data(), x.size(), 1);
   timing::randomize(queue, y.data(), y.size(), 2);
 }
 
-Job ScatterArrays::checked_job(Queue const& queue, ScatterWorkload const& workload,
-                               std::function<void()> const& call) const {
+template <class T>
+Job ScatterArrays<T>::checked_job(Queue const& queue, ScatterWorkload const& workload,
+                                  std::function<void()> const& call) const {
   char const* const label = "trowel::bench::sample";
-  auto const values_of = [&](std::size_t count, SampledValue const& sample) {
+  auto const values_of = [&](std::size_t count, SampledValue<T> const& sample) {
     return to_host(queue, detail::tabulate<double>(queue, label, count, sample));
   };
   auto const destination = [&] {
@@ -119,7 +128,10 @@ Job ScatterArrays::checked_job(Queue const& queue, ScatterWorkload const& worklo
       in_order, targets, values_of(pairs.size(), {x.data(), workload.from, pairs.data()}), destination(),
       [&](double old, double value) { return workload.combine == Combine::add ? old + value : value; });
   call();
-  require_error_within(reference::relative_error(destination(), expected), 1e-13);
-  return {call, workload.bytes, static_cast<double>(workload.pairs)};
+  require_error_within(reference::relative_error(destination(), expected), sizeof(T) == 8 ? 1e-13 : 1e-6);
+  return {call, sizeof(T) * workload.values + sizeof(int) * workload.indices, 1.0 * workload.pairs};
 }
+
+template struct ScatterArrays<float>;
+template struct ScatterArrays<double>;
 }  // namespace trowel::bench

@@ -24,7 +24,7 @@ struct ScatterWorkload {
   int pairs;
   WorkloadSide from, to;
   Combine combine;
-  double bytes;  ///< that a call must move
+  double values, indices;  ///< that a call must read or write
 };
 
 ScatterWorkload contiguous_pairs(Queue const& queue, int pairs);
@@ -34,9 +34,10 @@ ScatterWorkload random_pairs(Queue const& queue, int pairs);
 /// From the eight corners of each cell of a cube of hexahedra to its nodes.
 ScatterWorkload mesh_pairs(Queue const& queue, int cells);
 
-/// The arrays of a workload, with random values.
+/// The arrays of a workload, with random values. `T` is `float` or `double`.
+template <class T>
 struct ScatterArrays {
-  Span<double> x, y;
+  Span<T> x, y;
 
   ScatterArrays(Queue const& queue, ScatterWorkload const& workload);
 

@@ -9,15 +9,16 @@
 #include <cstring>
 
 namespace trowel::timing {
+template <class T>
 struct RandomizeKernel {
   static constexpr char const* label = "trowel::timing::randomize";
-  double* values;
+  T* values;
   std::uint64_t seed;
 
   KOKKOS_FUNCTION void operator()(std::int64_t i) const {
     std::uint64_t bits = (static_cast<std::uint64_t>(i) + (seed << 40) + 1) * 0x9e3779b97f4a7c15;
     bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
-    values[i] = 0.5 + static_cast<double>((bits ^ (bits >> 27)) >> 11) * 0x1p-53;
+    values[i] = static_cast<T>(0.5 + static_cast<double>((bits ^ (bits >> 27)) >> 11) * 0x1p-53);
   }
 };
 
@@ -112,6 +113,10 @@ double copy_bandwidth(Queue const& queue) {
 }
 
 void randomize(Queue const& queue, double* values, std::size_t count, std::uint64_t seed) {
-  detail::launch(queue, static_cast<std::int64_t>(count), RandomizeKernel{values, seed});
+  detail::launch(queue, static_cast<std::int64_t>(count), RandomizeKernel<double>{values, seed});
+}
+
+void randomize(Queue const& queue, float* values, std::size_t count, std::uint64_t seed) {
+  detail::launch(queue, static_cast<std::int64_t>(count), RandomizeKernel<float>{values, seed});
 }
 }  // namespace trowel::timing

@@ -18,4 +18,5 @@ double copy_bandwidth(Queue const& queue);
 
 /// Writes numbers in [0.5, 1.5) that depend on `seed` and the position alone, without a copy from the host.
 void randomize(Queue const& queue, double* values, std::size_t count, std::uint64_t seed);
+void randomize(Queue const& queue, float* values, std::size_t count, std::uint64_t seed);
 }  // namespace trowel::timing

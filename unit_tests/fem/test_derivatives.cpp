@@ -100,20 +100,22 @@ TEST(FemDerivatives, match_differences_with_more_components_than_the_fused_kerne
 }
 
 TEST(FemDerivatives, match_differences_where_many_hexahedra_meet) {
-  // Two layers of a fan of rhombi round the z axis. The first has the two marked sides.
+  // Layers of a fan of rhombi round the z axis, enough for the assembler to store its entries' places. The
+  // first has the two marked sides.
+  int const layers = 80;
   for (int spokes : {5, 13, 20, 27}) {
     int const layer = 1 + 2 * spokes;
     Values x;
-    for (int node = 0; node < 3 * layer; ++node) {
+    for (int node = 0; node < (layers + 1) * layer; ++node) {
       int const k = node % layer, level = node / layer;
       double const radius = k == 0       ? 0
                             : k % 2 == 1 ? 1
                                          : 2 * std::cos(M_PI / spokes),
                    angle = (k - 1) * M_PI / spokes;
-      x.insert(x.end(), {radius * std::cos(angle), radius * std::sin(angle), 1.0 * level});
+      x.insert(x.end(), {radius * std::cos(angle), radius * std::sin(angle), 2.0 * level / layers});
     }
     ElementBlock cells{CellType::hex8};
-    for (int cell = 0; cell < 2 * spokes; ++cell) {
+    for (int cell = 0; cell < layers * spokes; ++cell) {
       int const k = 1 + 2 * (cell % spokes);
       for (int level : {cell / spokes, cell / spokes + 1}) {
         for (int node : {0, k, k + 1, (k + 2) % (2 * spokes)}) cells.nodes.push_back(level * layer + node);

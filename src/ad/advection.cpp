@@ -37,7 +37,7 @@ void run_advection(Queue const& queue, AdvectionVariant variant, DualArray<doubl
                output(residual));
     }
   };
-  if (flux.extent(2) != 3) return run(detail::AdvectionKernel<0>{});
+  if (flux.extent(2) != 3 || residual.extent(1) == 1) return run(detail::AdvectionKernel<0>{});
 
   // The fluxes are most of the loads when the basis is constant. A GPU shares more of them where the
   // derivatives alone keep its threads busy.

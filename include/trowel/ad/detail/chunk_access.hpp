@@ -3,6 +3,7 @@
 #include <trowel/ad/detail/schedule.hpp>
 #include <trowel/ad/dual.hpp>
 #include <trowel/core/detail/cache_hints.hpp>
+#include <trowel/core/detail/vector_hints.hpp>
 
 namespace trowel::ad::detail {
 /// One lane's numbers in an array. Distances count scalars.
@@ -120,16 +121,26 @@ class ChunkWriter : public ChunkLayout<T, Rank> {
 
  private:
   template <bool Add>
+  KOKKOS_FORCEINLINE_FUNCTION static void put(T& target, T x) {
+    target = Add ? target + x : x;
+  }
+
+  template <bool Add>
   KOKKOS_FORCEINLINE_FUNCTION void store(T* value, value_type const& x) const {
     T* const derivatives = value + this->first_;
-    auto const put = [&](int j) {
-      derivatives[j] = Add ? derivatives[j] + x.derivative(j) : x.derivative(j);
-    };
     if (this->has_derivatives_ && first_own_ == 0) {
-      for (int j = 0; j < Width; ++j) put(j);
+      for (int j = 0; j < Width; ++j) put<Add>(derivatives[j], x.derivative(j));
     } else if (this->has_derivatives_) {
-      for (int j = 1; j < Width; ++j) {
-        if (j >= first_own_) put(j);
+      if constexpr (on_gpu) {
+        for (int j = 1; j < Width; ++j) {
+          if (j >= first_own_) put<Add>(derivatives[j], x.derivative(j));
+        }
+      } else {
+        // Stores of single numbers from registers can keep g++ from vectorising the whole kernel.
+        T chunk[Width];
+        for (int j = 0; j < Width; ++j) chunk[j] = x.derivative(j);
+        TROWEL_KEEP_ROLLED
+        for (int j = first_own_; j < Width; ++j) put<Add>(derivatives[j], chunk[j]);
       }
     }
     if (has_value_) *value = Add ? *value + x.value() : x.value();

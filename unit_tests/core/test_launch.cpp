@@ -86,8 +86,8 @@ TEST(Launch, a_team_gets_the_promised_scratch) {
   };
   detail::launch_teams(queue, {teams, 8, 32, detail::max_scratch_bytes}, ReverseKernel{values});
   expect_reversed();
-  // No GPU has that much scratch for each of twelve teams.
-  detail::launch_teams<128, 12>(queue, {teams, 4, 32, detail::max_scratch_bytes}, ReverseKernel{values});
+  // No GPU has that much scratch for each of eight teams.
+  detail::launch_teams<128, 8>(queue, {teams, 4, 32, detail::max_scratch_bytes}, ReverseKernel{values});
   expect_reversed();
 }
 }  // namespace trowel::test

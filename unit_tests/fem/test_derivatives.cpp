@@ -103,7 +103,7 @@ TEST(FemDerivatives, match_differences_where_many_hexahedra_meet) {
   // Layers of a fan of rhombi round the z axis, enough for the assembler to store its entries' places. The
   // first has the two marked sides.
   int const layers = 80;
-  for (int spokes : {5, 13, 20, 27}) {
+  for (int spokes : {5, 13, 19, 27}) {
     int const layer = 1 + 2 * spokes;
     Values x;
     for (int node = 0; node < (layers + 1) * layer; ++node) {

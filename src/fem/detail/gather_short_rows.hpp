@@ -85,7 +85,7 @@ struct GatherShortRowsKernel {
 /// Returns false, and launches nothing, if the rows do not fit the scratch.
 inline bool launch_if_short(Queue const& queue, GatherShortRowsKernel const& kernel) {
   using Kernel = GatherShortRowsKernel;
-  if (kernel.scratch_bytes() > trowel::detail::max_scratch_bytes) return false;
+  if (kernel.scratch_bytes() > trowel::detail::max_crowded_scratch_bytes) return false;
   launch_teams<Kernel::threads, Kernel::resident_teams>(
       queue,
       {ceil_div(kernel.rows.count, Kernel::rows_per_team), Kernel::rows_per_team, Kernel::lanes,

@@ -59,7 +59,11 @@ template <int Threads, int Teams, int Resident = Teams* ceil_div(Threads, 32) * 
           int Blocks = ceil_div(Resident, 1024)>
 using RegisterCap = Kokkos::LaunchBounds<(Blocks > 0 ? Resident / Blocks : Threads), Blocks>;
 
-/// Calls `kernel(team)` for each team. A GPU compiles it for at most `MaxThreads` threads times lanes, and
+/// The scratch of a team where that takes two blocks, for more than 1024 threads: a multiprocessor may have
+/// only 64 KiB.
+inline constexpr std::size_t max_crowded_scratch_bytes = std::size_t{30} * 1024;
+
+/// Calls `kernel(team)` for each team, of at most `MaxThreads` threads times lanes. A GPU compiles it
 /// with few enough registers for `MinResidentTeams` to a multiprocessor.
 template <int MaxThreads = block_size, int MinResidentTeams = 0, class Kernel>
 void launch_teams(Queue const& queue, char const* label, TeamShape const& shape, Kernel const& kernel) {

@@ -271,21 +271,28 @@ TEST(MortarPlan, a_trace_without_a_logarithm_gives_no_flux) {
 
 TEST(MortarPlan, projection_undoes_prolongation) {
   Queue const queue;
-  for (auto const& [dimension, degree, variables] :
-       {std::array{2, 12, 3}, {2, 7, 120}, {2, 3, 700}, {3, 9, 2}, {3, 2, 301}, {3, 20, 7}}) {
+  for (auto const& [dimension, degree, variables, count] : {std::array{2, 12, 3, 200},
+                                                            {2, 7, 120, 5},
+                                                            {2, 3, 700, 3},
+                                                            {3, 9, 2, 30},
+                                                            {3, 2, 301, 3},
+                                                            {3, 20, 7, 3}}) {
     int const nodes = node_count(dimension, degree), face_nodes = nodes / (degree + 1);
-    std::vector<Mortar> const mortars(3, {0, 2 * dimension - 2, {1, 2, 3, 4}});
-    MortarPlan const plan(queue, dimension, degree, 5, to_device(queue, "mortars", mortars));
-    auto const values = reference::Random(1).reals(std::size_t{5} * nodes * variables);
+    auto const values = reference::Random(1).reals(static_cast<std::size_t>(count + 4) * nodes * variables);
+    std::vector<Mortar> mortars;
+    std::vector<double> expected;
+    for (int m = 0; m < count; ++m) {
+      mortars.push_back({m, 2 * dimension - 2, {count, count + 1, count + 2, count + 3}});
+      auto const face = values.begin() + std::ptrdiff_t{m} * nodes * variables;
+      expected.insert(expected.end(), face, face + std::ptrdiff_t{face_nodes} * variables);
+    }
+    MortarPlan const plan(queue, dimension, degree, count + 4, to_device(queue, "mortars", mortars));
     auto const traces = plan.make_values(queue, "traces", variables);
-    auto const large = allocate_view<FaceValues>(queue, "large", 3, face_nodes, variables);
+    auto const large = allocate_view<FaceValues>(queue, "large", count, face_nodes, variables);
     plan.prolong(queue, state_from(queue, values, nodes, variables), traces);
     test::expect_warm_call(queue, 1, [&] { plan.project(queue, traces, large); });
-    std::vector<double> expected;
-    for (int m = 0; m < 3; ++m)
-      expected.insert(expected.end(), values.begin(), values.begin() + face_nodes * variables);
     EXPECT_LE(reference::relative_error(to_host(queue, large), expected), 1e-13);
-    test::expect_refusal([&] { plan.project(queue, traces, {}); }, {"need 3 x"});
+    test::expect_refusal([&] { plan.project(queue, traces, {}); }, {"need " + std::to_string(count) + " x"});
   }
 }
 }  // namespace

@@ -131,8 +131,9 @@ Job best_of_sacado(Queue const& queue, std::int64_t size) {
   double least = std::numeric_limits<double>::infinity();
   for (auto const& [name, make] : variants) {
     Job job = checked_job(queue, make, derivatives, ItsWorkload);
-    double const seconds =
-        std::min(timing::seconds_for(queue, 1, job.call), timing::seconds_for(queue, 1, job.call));
+    double const seconds = ItsWorkload == Workload::small ? timing::seconds_per_call(queue, job.call, 0.02)
+                                                          : std::min(timing::seconds_for(queue, 1, job.call),
+                                                                     timing::seconds_for(queue, 1, job.call));
     times[name] = seconds / job.items * 1e9;
     if (seconds >= least) continue;
     least = seconds;

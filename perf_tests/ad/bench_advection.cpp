@@ -116,24 +116,17 @@ void add_advection(std::string const& name, int derivatives, Make make, Workload
   });
 }
 
-#ifdef TROWEL_HAS_SACADO
-/// Times each of Sacado's variants briefly, reports that as a counter in ns per cell, and returns the
-/// fastest.
-template <Workload ItsWorkload>
-Job best_of_sacado(Queue const& queue, std::int64_t size) {
-  int const derivatives = static_cast<int>(size);
-  sacado::Variants variants = sacado::flat_variants(derivatives);
-  variants.merge(sacado::hierarchical_variants(derivatives));
-  variants.emplace("dfad_scratch", sacado::team_scratch);
-
+/// Times each variant briefly, reports that as a counter in ns per cell, and returns the fastest.
+Job best_of(Queue const& queue, std::map<std::string, MakeAdvection> const& variants, int derivatives,
+            Workload workload) {
   Job best;
   std::map<std::string, double> times;
   double least = std::numeric_limits<double>::infinity();
   for (auto const& [name, make] : variants) {
-    Job job = checked_job(queue, make, derivatives, ItsWorkload);
-    double const seconds = ItsWorkload == Workload::small ? timing::seconds_per_call(queue, job.call, 0.02)
-                                                          : std::min(timing::seconds_for(queue, 1, job.call),
-                                                                     timing::seconds_for(queue, 1, job.call));
+    Job job = checked_job(queue, make, derivatives, workload);
+    double const seconds = workload == Workload::small ? timing::seconds_per_call(queue, job.call, 0.02)
+                                                       : std::min(timing::seconds_for(queue, 1, job.call),
+                                                                  timing::seconds_for(queue, 1, job.call));
     times[name] = seconds / job.items * 1e9;
     if (seconds >= least) continue;
     least = seconds;
@@ -142,6 +135,23 @@ Job best_of_sacado(Queue const& queue, std::int64_t size) {
   best.counters = times;
   return best;
 }
+
+Job best_of_trowel(Queue const& queue, std::int64_t size) {
+  return best_of(queue,
+                 {{"team", trowel_problem<ad::AdvectionVariant::team>},
+                  {"scratch", trowel_problem<ad::AdvectionVariant::team_scratch>}},
+                 static_cast<int>(size), Workload::large);
+}
+
+#ifdef TROWEL_HAS_SACADO
+template <Workload ItsWorkload>
+Job best_of_sacado(Queue const& queue, std::int64_t size) {
+  int const derivatives = static_cast<int>(size);
+  sacado::Variants variants = sacado::flat_variants(derivatives);
+  variants.merge(sacado::hierarchical_variants(derivatives));
+  variants.emplace("dfad_scratch", sacado::team_scratch);
+  return best_of(queue, variants, derivatives, ItsWorkload);
+}
 #endif
 
 Registration const advection_benchmarks([] {
@@ -149,6 +159,7 @@ Registration const advection_benchmarks([] {
   for_each_count(ComparedCounts{}, [](int derivatives) {
     add_advection("ad/advection_team/trowel", derivatives, trowel_problem<AdvectionVariant::team>);
     add_advection("ad/advection_scratch/trowel", derivatives, trowel_problem<AdvectionVariant::team_scratch>);
+    add("ad/advection_best/trowel", derivatives, best_of_trowel);
 #ifdef TROWEL_HAS_SACADO
     if (derivatives == 50) {
       add_advection("ad/advection_team/sacado", derivatives, sacado::team);

@@ -29,10 +29,11 @@ struct SearchedPlaces {
 };
 
 /// `Width` is that of the element matrices of a scalar field on a CPU, or 0 for any field and element.
-template <class Places, int Width>
+/// A GPU's thread has `InFlight` loads under way at once.
+template <class Places, int Width, int InFlight>
 struct GatherMatrixKernel {
   static constexpr char const* label = "trowel::fem::gather_matrix";
-  static constexpr int in_flight = on_gpu ? 8 : 1, look_ahead = 12;
+  static constexpr int in_flight = on_gpu ? InFlight : 1, look_ahead = 12;
   Rows rows;
   Unknowns unknowns;
   int any_width, lanes, rows_per_team, scratch_per_row;
@@ -122,7 +123,7 @@ struct GatherMatrixKernel {
   }
 };
 
-template <int Width = 0, class Places>
+template <int Width = 0, int InFlight = 8, int ResidentTeams = 4, class Places>
 void launch_gather_matrix(Queue const& queue, AssemblerState const& state, Run const& run,
                           Places const& places, double const* results, double* values) {
   Binding const& binding = *state.binding;
@@ -133,12 +134,12 @@ void launch_gather_matrix(Queue const& queue, AssemblerState const& state, Run c
   int scratch_per_row = on_gpu ? binding.longest_row : 0;
   if (sizeof(double) * rows_per_team * scratch_per_row > trowel::detail::max_scratch_bytes)
     scratch_per_row = 0;
-  launch_teams<256, 4>(
-      queue,
-      {ceil_div(run.rows.count, rows_per_team), rows_per_team, lanes,
-       sizeof(double) * rows_per_team * scratch_per_row},
-      GatherMatrixKernel<Places, Width>{run.rows, state.unknowns(), width, lanes, rows_per_team,
-                                        scratch_per_row, results, places, binding.key.offsets, values});
+  launch_teams<256, ResidentTeams>(queue,
+                                   {ceil_div(run.rows.count, rows_per_team), rows_per_team, lanes,
+                                    sizeof(double) * rows_per_team * scratch_per_row},
+                                   GatherMatrixKernel<Places, Width, InFlight>{
+                                       run.rows, state.unknowns(), width, lanes, rows_per_team,
+                                       scratch_per_row, results, places, binding.key.offsets, values});
 }
 
 void gather_matrix(Queue const& queue, AssemblerState const& state, Run const& run, double const* results,
@@ -146,6 +147,11 @@ void gather_matrix(Queue const& queue, AssemblerState const& state, Run const& r
   Binding const& binding = *state.binding;
   Block const& block = state.blocks[run.block];
   auto const with = [&](auto const& places) {
+    // The long rows of large elements hide latency best with many warps, and so with few loads in registers.
+    if constexpr (on_gpu) {
+      if (state.element_unknowns(block) > 16)
+        return launch_gather_matrix<0, 2, 8>(queue, state, run, places, results, values);
+    }
     launch_gather_matrix(queue, state, run, places, results, values);
   };
   if (binding.places.empty()) return with(SearchedPlaces{{state, block, run.elements}, binding.key.columns});

@@ -30,15 +30,18 @@ struct ScatterShape {
   }
 };
 
-struct Batch {
-  static constexpr int capacity = 32;
+template <int Capacity>
+struct BatchOf {
+  static constexpr int capacity = Capacity;
   Pairs pairs;
   Combine combine;
   int route_count;
   std::int64_t workers;  ///< GPU threads, or shares of a CPU
   std::int64_t rows_per_share;
-  Route routes[capacity];
+  Route routes[Capacity];
 };
+
+using Batch = BatchOf<32>;
 
 /// Launches a batch with the kernel for its value types.
 using BatchLauncher = std::function<void(Queue const&, Batch const&)>;

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <initializer_list>
 
 #if defined(__SSE2__) && !TROWEL_DEVICE_PASS
 #include <emmintrin.h>
@@ -51,19 +52,32 @@ KOKKOS_FORCEINLINE_FUNCTION void end_streaming() {
 /// A launch that writes more than this leaves little in a CPU's caches, so it may as well write past them.
 inline constexpr std::int64_t streaming_bytes = std::int64_t{96} << 20;
 
+#if TROWEL_STREAMING_STORES
+KOKKOS_FORCEINLINE_FUNCTION void stream_line(char* to, char const* from) {
+  __m128i words[4];
+  for (int i = 0; i < 4; ++i) words[i] = _mm_loadu_si128(reinterpret_cast<__m128i const*>(from) + i);
+  for (int i = 0; i < 4; ++i) _mm_stream_si128(reinterpret_cast<__m128i*>(to) + i, words[i]);
+}
+#endif
+
 /// memcpy, which with `past_cache` streams all whole cache lines of a long target, and then ends streaming.
 KOKKOS_INLINE_FUNCTION void stream_copy(char* to, char const* from, std::int64_t bytes,
                                         [[maybe_unused]] bool past_cache) {
   std::int64_t done = 0;
 #if TROWEL_STREAMING_STORES
-  constexpr std::int64_t line = 64, least = 16 * line;
+  constexpr std::int64_t line = 64, least = 16 * line, most_cached = 1 << 16, lead = 16 * line;
   if (past_cache && bytes >= least) {
     done = static_cast<std::int64_t>(-reinterpret_cast<std::uintptr_t>(to) % line);
     memcpy(to, from, done);
-    for (std::int64_t const end = done + (bytes - done) / line * line; done < end; done += sizeof(__m128i)) {
-      _mm_stream_si128(reinterpret_cast<__m128i*>(to + done),
-                       _mm_loadu_si128(reinterpret_cast<__m128i const*>(from + done)));
+    // A long source comes from memory, and two halves keep more reads in flight. Four parts stall an EPYC.
+    std::int64_t const half = bytes > most_cached ? (bytes - done - lead) / (2 * line) * line : 0;
+    for (std::int64_t const end = done + half; done < end; done += line) {
+      for (std::int64_t const at : {done, done + half}) {
+        __builtin_prefetch(from + at + lead);
+        stream_line(to + at, from + at);
+      }
     }
+    for (done += half; done + line <= bytes; done += line) stream_line(to + done, from + done);
     end_streaming();
   }
 #endif

@@ -76,7 +76,11 @@ int chunk_width(int derivatives, Operands const& operands) {
   bool const vectors_fit = std::all_of(operands.begin(), operands.end(), [](Operand const& operand) {
     return operand.array.layout.derivatives == 0 || operand.array.layout.derivative_stride == 1;
   });
-  int width = vectors_fit ? widest_chunk : 1;
+  std::size_t largest_scalar = 0;
+  for (Operand const& operand : operands) largest_scalar = std::max(largest_scalar, operand.scalar_bytes);
+  int width = vectors_fit ? widest_chunk(largest_scalar) : 1;
+  // With few lanes to an element, a warp's loads would fall on too many cache lines.
+  if (on_gpu && width == 4 && derivatives < 16) width = 2;
   while (width > 1 && width > derivatives) width = narrower(width);
   return width;
 }

@@ -44,17 +44,18 @@ namespace {
 using Array2 = DualArray<double, 2>;
 
 /// Runs NonlinearKernel on `x` and `y`, whatever their layout, and compares with the chain rule by hand.
-void expect_nonlinear(Queue const& queue, Array2 const& x, Array2 const& y) {
+template <class T>
+void expect_nonlinear(Queue const& queue, DualArray<T, 2> const& x, DualArray<T, 2> const& y) {
   int const cells = x.extent(0), rows = x.extent(1), n = x.derivative_count();
   reference::Random random(n);
   std::size_t const width = n + 1;
   auto const xs = random.reals(x.size() * width), ks = random.reals(cells * width),
              weights = random.reals(rows);
   auto ys = random.reals(xs.size());
-  DualArray<double, 1> const k(queue, "k", {cells}, n);
-  upload(queue, xs, x);
-  upload(queue, ks, k);
-  upload(queue, ys, y);
+  DualArray<T, 1> const k(queue, "k", {cells}, n);
+  upload(queue, std::vector<T>(xs.begin(), xs.end()), x);
+  upload(queue, std::vector<T>(ks.begin(), ks.end()), k);
+  upload(queue, std::vector<T>(ys.begin(), ys.end()), y);
   auto const weight = to_device(queue, "weight", weights);
   ad::evaluate(queue, "nonlinear", {cells, rows}, NonlinearKernel{}, x, in_scratch(k), weight, 3.0,
                output(y));
@@ -66,13 +67,23 @@ void expect_nonlinear(Queue const& queue, Array2 const& x, Array2 const& y) {
       ys[element * width + i] += factor * (std::cos(a[n]) * a[i] + std::sin(a[n]) * b[i]);
     ys[element * width + n] += factor * std::sin(a[n]);
   }
-  EXPECT_LE(reference::relative_error(download(queue, y), ys), 1e-14) << n << " derivatives";
+  std::vector<T> const found = download(queue, y);
+  EXPECT_LE(reference::relative_error(std::vector<double>(found.begin(), found.end()), ys),
+            40 * std::numeric_limits<T>::epsilon())
+      << n << " derivatives";
 }
 
 TEST(Evaluate, adds_each_derivative_of_a_nonlinear_kernel_once) {
   Queue const queue;
   for (int n : {0, 1, 2, 3, 5, 8, 13, 50, 131, 1000})
     expect_nonlinear(queue, Array2(queue, "x", {41, 3}, n), Array2(queue, "y", {41, 3}, n));
+}
+
+TEST(Evaluate, does_so_for_floats_with_any_remainder_of_their_wider_chunks) {
+  Queue const queue;
+  using Floats = DualArray<float, 2>;
+  for (int n : {15, 16, 17, 18, 19, 131, 1000})
+    expect_nonlinear(queue, Floats(queue, "x", {41, 3}, n), Floats(queue, "y", {41, 3}, n));
 }
 
 TEST(Evaluate, works_in_the_callers_memory) {

@@ -17,6 +17,11 @@ inline constexpr bool is_undecided = false;
 template <class T, int Rank>
 inline constexpr bool is_undecided<Marked<T, Rank, Role::undecided_input>> = true;
 
+template <class Value>
+inline constexpr std::size_t scalar_bytes_of = 0;
+template <class T, int Rank, Role ItsRole>
+inline constexpr std::size_t scalar_bytes_of<Marked<T, Rank, ItsRole>> = sizeof(T);
+
 template <Role Decided, class T, int Rank>
 Marked<T, Rank, Decided> decided(Marked<T, Rank, Role::undecided_input> const& marked) {
   return {marked.array};

@@ -8,6 +8,8 @@
 #pragma once
 #include <trowel/ad/detail/arguments.hpp>
 
+#include <algorithm>
+
 namespace trowel::ad::detail {
 template <class... Values>
 inline constexpr bool uses_scratch = ((Argument<Values>::role == Role::scratch_input) || ...);
@@ -113,8 +115,9 @@ void launch_chunks(Queue const& queue, char const* label, std::int64_t cells, st
     if (schedule.shape.scratch_bytes == 0)
       return launch_chunks(queue, label, cells, rows, kernel, without_scratch(values)...);
   }
-  launch_width<widest_chunk>(queue, label, schedule, kernel, operands, std::index_sequence_for<Values...>{},
-                             values...);
+  constexpr int widest = widest_chunk(std::max({std::size_t{0}, scalar_bytes_of<Values>...}));
+  launch_width<widest>(queue, label, schedule, kernel, operands, std::index_sequence_for<Values...>{},
+                       values...);
 }
 
 /// Gives each of the first `Left` values its final role, and moves it to the end.

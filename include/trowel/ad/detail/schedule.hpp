@@ -12,10 +12,13 @@ using trowel::detail::ceil_div;
 using trowel::detail::on_gpu;
 using trowel::detail::Team;
 
-/// Each kernel is compiled for chunks of 2 and 1 on a GPU, and of 8, 4 and 1 on a CPU. Above 1 they need
-/// derivatives that lie side by side.
-inline constexpr int widest_chunk = on_gpu ? 2 : 8;
-constexpr int narrower(int width) { return width == 8 ? 4 : 1; }
+/// Each kernel is compiled for chunks of 2 and 1 on a GPU, also of 4 if all its arrays hold floats, and of 8,
+/// 4 and 1 on a CPU. Above 1 they need derivatives that lie side by side.
+constexpr int widest_chunk(std::size_t largest_scalar) {
+  return !on_gpu ? 8 : largest_scalar == sizeof(float) ? 4 : 2;
+}
+
+constexpr int narrower(int width) { return on_gpu || width == 8 ? width / 2 : 1; }
 
 /// The teams that a multiprocessor must hold. With a bound, nvcc spends the registers below it on loads in
 /// flight.

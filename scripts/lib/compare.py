@@ -5,8 +5,14 @@ import sys
 from pathlib import Path
 
 from chart import chart
-from saved_run import read_run
+from saved_run import read_runs
 from tables import changes, side_by_side
+
+
+def percentage(text: str) -> float:
+    if not float(text) >= 0:
+        raise argparse.ArgumentTypeError(f"got {text}, need 0 or more")
+    return float(text)
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -17,15 +23,17 @@ def parse_arguments() -> argparse.Namespace:
     show.add_argument("--chart", type=Path, metavar="chart.svg", help="also draw Trowel against its peers")
     diff = commands.add_parser("diff", help="print what changed, and exit with 1 if Trowel got slower or fails")
     diff.add_argument("runs", nargs=2, type=Path, metavar="run.json", help="the old run, then the new one")
-    diff.add_argument("--noise", type=float, default=10, metavar="PERCENT", help="what is no regression yet (10)")
+    diff.add_argument("--noise", type=percentage, default=10, metavar="PERCENT", help="what is no regression yet (10)")
     return parser.parse_args()
 
 
 def report(arguments: argparse.Namespace) -> int:
-    runs = [read_run(path) for path in arguments.runs]
+    runs = read_runs(arguments.runs)
     if arguments.command == "diff":
         table, regressions = changes(runs[0], runs[1], arguments.noise)
         print(f"{table}\n\nRegressions beyond {arguments.noise:g}%: {regressions}")
+        if missing := runs[0].names() - runs[1].names():
+            print(f"Missing from the new run: {len(missing)}")
         return 1 if regressions else 0
     print(side_by_side(runs))
     if arguments.chart:

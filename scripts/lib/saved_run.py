@@ -3,7 +3,7 @@
 import json
 import statistics
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -28,6 +28,7 @@ class Run:
     """Each figure is the median of a benchmark's repetitions."""
 
     backend: str
+    title: str
     microseconds: dict[Name, float]
     of_copy: dict[Name, float]
     failed: set[Name]
@@ -49,29 +50,40 @@ def medians(repetitions: dict[Name, list[float]]) -> dict[Name, float]:
     return {name: statistics.median(values) for name, values in repetitions.items()}
 
 
-def run_of(report: dict[str, Any]) -> Run:
+def run_of(report: dict[str, Any], title: str) -> Run:
     times: dict[Name, list[float]] = defaultdict(list)
     of_copy: dict[Name, list[float]] = defaultdict(list)
     failed = set()
     for result in report["benchmarks"]:
-        if result["run_type"] != "iteration":
+        # A run may have saved its aggregates alone. Beside the repetitions, their median changes nothing.
+        if result["run_type"] != "iteration" and result["aggregate_name"] != "median":
             continue
         module, case, implementation, size = result["run_name"].split("/")[:4]
         name = Name(f"{module}/{case}", int(size), implementation)
         if result.get("error_occurred"):
             failed.add(name)
             continue
+        if not result["real_time"] > 0:
+            raise ValueError(f"{name} took the time {result['real_time']}")
         times[name].append(result["real_time"] * MICROSECONDS_IN[result["time_unit"]])
         if "of_copy" in result:
             of_copy[name].append(result["of_copy"])
-    return Run(report["context"]["backend"], medians(times), medians(of_copy), failed)
+    return Run(report["context"]["backend"], title, medians(times), medians(of_copy), failed)
 
 
 def read_run(path: Path) -> Run:
     text = path.read_bytes()
     if not text:  # No benchmark matched the filter.
-        return Run(path.parent.name, {}, {}, set())
+        return Run(path.parent.name, str(path), {}, {}, set())
     try:
-        return run_of(json.loads(text))
+        return run_of(json.loads(text), str(path))
     except (KeyError, TypeError, ValueError) as error:
         raise ValueError(f"{path} is no run of trowel-bench ({type(error).__name__}: {error})") from error
+
+
+def read_runs(paths: list[Path]) -> list[Run]:
+    """They go by their back ends, or by their files if those do not tell them apart."""
+    runs = [read_run(path) for path in paths]
+    if len({run.backend for run in runs}) < len(runs):
+        return runs
+    return [replace(run, title=run.backend) for run in runs]

@@ -23,7 +23,7 @@ def side_by_side(runs: list[Run]) -> str:
     rows = [["benchmark"], *([str(name)] for name in names)]
     for run in runs:
         speedups = run.speedups()
-        rows[0] += [f"{run.backend} us", "of_copy", "vs trowel"]
+        rows[0] += [f"{run.title} us", "of_copy", "vs trowel"]
         for row, name in zip(rows[1:], names):
             row += [time_of(run, name), figure(run.of_copy, name, "{:.2f}"), figure(speedups, name, "{:.2f}x")]
     return aligned(rows)
@@ -43,5 +43,6 @@ def changes(old: Run, new: Run, noise_percent: float) -> tuple[str, int]:
         is_regression = name.implementation == "trowel" and (name in new.failed or percent > noise_percent)
         regressions += is_regression
         change = f"{percent:+.0f}%" if is_timed_twice else ""
-        rows.append([str(name), time_of(old, name), time_of(new, name), change, "regression" * is_regression])
+        remark = "regression" if is_regression else "" if name in new.names() else "missing"
+        rows.append([str(name), time_of(old, name), time_of(new, name), change, remark])
     return aligned(rows), regressions

@@ -59,13 +59,33 @@ class Compare(unittest.TestCase):
         self.compare("diff", old, new, "--noise", "30")
         self.compare("diff", old, self.save("bad.json", "cuda", result(names[0], 0, error_occurred=True)), status=1)
 
+    def test_names_what_the_new_run_lacks(self):
+        old = self.save("old.json", "cuda", result("m/a/trowel/1", 1), result("m/b/trowel/1", 2))
+        rows = self.compare("diff", old, self.save("new.json", "cuda", result("m/a/trowel/1", 1)))
+        self.assertIn(["m/b/trowel/1", "2.0", "missing"], rows)
+        self.assertEqual(rows[-1], "Missing from the new run: 1".split())
+
+    def test_tells_runs_of_one_back_end_apart_also_if_they_hold_only_aggregates(self):
+        def aggregates(median):
+            return (result(f"m/a/{who}/1", time, run_type="aggregate", aggregate_name=name)
+                    for who in ("trowel", "peer") for name, time in (("mean", 9), ("median", median), ("stddev", 0)))
+
+        runs = self.save("a.json", "cuda", *aggregates(3)), self.save("b.json", "cuda", *aggregates(4))
+        heads, ours, _ = self.compare("show", *runs, "--chart", "chart.svg")
+        self.assertEqual(([head for head in heads if head in runs], ours), (list(runs), ["m/a/trowel/1", "3.0", "4.0"]))
+        bars = ElementTree.parse(self.folder / "chart.svg").iterfind("{*}rect[@x]")
+        self.assertEqual(len({bar.get("fill") for bar in bars}), 2)
+
     def test_refuses_what_cannot_be_compared(self):
         run = self.save("a.json", "cuda", result("m/a/trowel/1", 1))
         (self.folder / "cut.json").write_text('{"context": ')
         for other, cause in ((self.save("b.json", "serial", result("m/a/trowel/1", 1)), "different back ends"),
                              (self.save("c.json", "cuda", result("m/b/trowel/1", 1)), "no benchmark in common"),
+                             (self.save("d.json", "cuda", result("m/a/trowel/1", 0)), "took the time 0"),
                              ("cut.json", "cut.json is no run of trowel-bench"), ("absent.json", "absent.json")):
             self.assertIn(cause, self.compare("diff", run, other, status=2))
+        self.assertIn("got nan", self.compare("diff", run, run, "--noise", "nan", status=2))
+        self.assertIn("'shwo'", self.compare("shwo", run, status=2))
 
 
 if __name__ == "__main__":

@@ -158,6 +158,13 @@ void AssemblerBase::set_dirichlet(Queue const& queue, Region const& region, int 
   set_dirichlet(queue, region, component, [value](Real3 const&, int) { return value; });
 }
 
+int detail::whole_component(double component) {
+  if (std::trunc(component) == component && std::abs(component) <= std::numeric_limits<int>::max())
+    return static_cast<int>(component);
+  refuse_call(
+      fmt::format("got the component {0}; to fix all components to it, pass all_components, {0}", component));
+}
+
 Span<int const> AssemblerBase::fixed_unknowns() const { return state_->fixed; }
 
 void AssemblerBase::apply_dirichlet(Queue const& queue, Span<double> const& u) const {

@@ -214,14 +214,6 @@ class MarketReader {
 };
 }  // namespace
 
-std::vector<double> MarketMatrix::dense() const {
-  std::vector<double> all(static_cast<std::size_t>(rows) * cols);
-  for (int i = 0; i < rows; ++i)
-    for (auto k = offsets[i]; k < offsets[i + 1]; ++k)
-      all[static_cast<std::size_t>(columns[k]) * rows + i] += values[k];
-  return all;
-}
-
 MarketMatrix parse_matrix_market(std::string_view content, std::string const& name) {
   return MarketReader(content, name).read();
 }

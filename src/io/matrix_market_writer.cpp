@@ -14,9 +14,8 @@ double finite_entry(double value, std::size_t row, std::size_t column) {
   throw InvalidArgument(fmt::format("trowel::write_matrix_market: the matrix holds {} at row {}, column {}",
                                     value, row, column));
 }
-}  // namespace
 
-void write_matrix_market(std::string const& path, MarketMatrix const& matrix) {
+void check_rows(char const* caller, MarketMatrix const& matrix) {
   auto const& offsets = matrix.offsets;
   auto const is_outside = [&](int column) { return column < 0 || column >= matrix.cols; };
   if (matrix.rows < 0 || matrix.cols < 0 || offsets.size() != static_cast<std::size_t>(matrix.rows) + 1 ||
@@ -25,10 +24,24 @@ void write_matrix_market(std::string const& path, MarketMatrix const& matrix) {
       matrix.columns.size() != matrix.values.size() ||
       std::any_of(matrix.columns.begin(), matrix.columns.end(), is_outside)) {
     throw InvalidArgument(
-        fmt::format("trowel::write_matrix_market: {} offsets, {} columns and {} values are not the rows of a "
-                    "{} x {} matrix",
+        fmt::format("{}: {} offsets, {} columns and {} values are not the rows of a {} x {} matrix", caller,
                     offsets.size(), matrix.columns.size(), matrix.values.size(), matrix.rows, matrix.cols));
   }
+}
+}  // namespace
+
+std::vector<double> MarketMatrix::dense() const {
+  check_rows("trowel::MarketMatrix::dense", *this);
+  std::vector<double> all(static_cast<std::size_t>(rows) * cols);
+  for (int i = 0; i < rows; ++i)
+    for (auto k = offsets[i]; k < offsets[i + 1]; ++k)
+      all[static_cast<std::size_t>(columns[k]) * rows + i] += values[k];
+  return all;
+}
+
+void write_matrix_market(std::string const& path, MarketMatrix const& matrix) {
+  check_rows("trowel::write_matrix_market", matrix);
+  auto const& offsets = matrix.offsets;
   OutputFile file(path);
   file.write(fmt::format("%%MatrixMarket matrix coordinate real general\n{} {} {}\n", matrix.rows,
                          matrix.cols, matrix.values.size()));

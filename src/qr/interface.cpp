@@ -17,6 +17,16 @@ int narrow_index(std::int64_t index, char const* what) {
   return static_cast<int>(index);
 }
 
+void check_entry_counts(std::vector<std::int64_t> const& offsets, std::size_t columns, std::size_t values) {
+  if (offsets.empty())
+    throw InvalidArgument("trowel::make_crs_matrix: got no offsets, need one more than there are rows");
+  if (columns == values && offsets.back() == static_cast<std::int64_t>(values)) return;
+  throw InvalidArgument(
+      fmt::format("trowel::make_crs_matrix: got {} column numbers and {} values, need {} of each, as the "
+                  "last offset says",
+                  columns, values, offsets.back()));
+}
+
 namespace {
 void require_contiguous(DenseArray const& array, char const* name) {
   if (!array.is_contiguous)

@@ -70,6 +70,7 @@ TEST(MatrixMarket, what_is_written_reads_back_to_the_bit) {
   write_matrix_market(path, a);
   expect_refusal([&] { write_matrix_market(path, 1, 2, {1, NAN}); }, {"row 0, column 1"});
   expect_refusal([&] { write_matrix_market(path, MarketMatrix{1, 1, {0, 1}, {1}, {1}}); }, {"1 x 1"});
+  expect_refusal([&] { MarketMatrix{2, 2}.dense(); }, {"dense", "1 offsets", "2 x 2"});
   EXPECT_EQ(read_matrix_market(path).dense(), values);
   std::remove(path.c_str());
 }

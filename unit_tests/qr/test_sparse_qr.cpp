@@ -318,6 +318,8 @@ TEST(SparseQr, refuses_bad_input_by_position) {
       },
       {"nan at row 1, column 2"});
   expect_refusal([&] { SparseQr(queue, on_device({2, {0, 1}, {2}, {1}})); }, {"row 0 names column 2"});
+  expect_refusal([&] { on_device({2, {0, 2}, {0, 1}, {1}}); }, {"2 column numbers and 1 values", "need 2"});
+  expect_refusal([&] { on_device({2, {}, {}, {}}); }, {"no offsets"});
   SparseQr qr(queue, on_device(from_rows({{1, 0}, {0, 1}, {1, 1}})));
   expect_refusal([&] { solve(qr, {1, INFINITY, 3}); }, {"inf at row 1"});
   expect_refusal([&] { solve(qr, {1, 2}); }, {"b[2 x 1]", "b[3 x k]"});

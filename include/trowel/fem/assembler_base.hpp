@@ -10,6 +10,7 @@
 namespace trowel::fem {
 namespace detail {
 struct AssemblerState;
+int whole_component(double component);
 }  // namespace detail
 
 /// A 0 stands for the default.
@@ -44,6 +45,12 @@ class AssemblerBase {
                      std::function<double(Real3 const& x, int component)> const& value);
   void set_dirichlet(Queue const& queue, Region const& region, int component = all_components,
                      double value = 0);
+
+  /// Catches a value in the place of the component. \throws InvalidArgument unless it is a whole number.
+  template <class Real, std::enable_if_t<std::is_floating_point_v<Real>, int> = 0>
+  void set_dirichlet(Queue const& queue, Region const& region, Real component) {
+    set_dirichlet(queue, region, detail::whole_component(component));
+  }
 
   /// The fixed unknowns that this rank owns, ascending.
   Span<int const> fixed_unknowns() const;

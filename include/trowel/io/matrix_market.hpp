@@ -14,6 +14,7 @@ struct MarketMatrix {
   std::vector<double> values = {};
 
   /// All rows × cols values, column after column.
+  /// \throws InvalidArgument for arrays that do not fit together.
   std::vector<double> dense() const;
 };
 

@@ -6,9 +6,17 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <regex>
 #include <system_error>
 
 namespace trowel::examples {
+namespace {
+/// CLI11 would read an integer with a leading zero as octal.
+std::string without_leading_zeros(std::string const& number) {
+  return std::regex_replace(number, std::regex("^([+-]?)0+(?=[0-9])"), "$1");
+}
+}  // namespace
+
 void flush_output() {
   int const error = std::fflush(stdout) != 0 ? errno : std::ferror(stdout) != 0 ? EIO : 0;
   if (error != 0)
@@ -31,12 +39,18 @@ void CommandLine::add(std::string const& name, Target target, std::string const&
         if constexpr (std::is_same_v<decltype(value), bool*>) {
           app_->add_flag(name, *value, help);
         } else if constexpr (std::is_same_v<decltype(value), std::vector<int>*>) {
-          app_->add_option(name, *value, help)->delimiter(',')->allow_extra_args(false);
+          app_->add_option(name, *value, help)
+              ->delimiter(',')
+              ->allow_extra_args(false)
+              ->transform(without_leading_zeros);
         } else {
           // An unset shell variable must not pass for the default.
-          app_->add_option(name, *value, help)->check([](std::string const& text) {
-            return text.empty() ? "the value is empty" : "";
-          });
+          CLI::Option* const option =
+              app_->add_option(name, *value, help)->check([](std::string const& text) {
+                return text.empty() ? "the value is empty" : "";
+              });
+          if (std::is_integral_v<std::remove_pointer_t<decltype(value)>>)
+            option->transform(without_leading_zeros);
         }
       },
       target);
@@ -67,11 +81,15 @@ std::optional<Outcome> CommandLine::parse(int argc, char** argv) {
   }
 }
 
-int CommandLine::refuse(std::string message) const {
+void CommandLine::warn(std::string message) const {
   std::replace(message.begin(), message.end(), '\n', ' ');
   // fmt::print would throw if standard error is full too.
   std::string const line = fmt::format("{}: {}\n", app_->get_name(), message);
   std::fwrite(line.data(), 1, line.size(), stderr);
+}
+
+int CommandLine::refuse(std::string const& message) const {
+  warn(message);
   return bad_input_status;
 }
 }  // namespace trowel::examples

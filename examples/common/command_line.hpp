@@ -38,8 +38,11 @@ class CommandLine {
   /// Returns an outcome if the program is to end: after --help, or for a bad argument.
   std::optional<Outcome> parse(int argc, char** argv);
 
-  /// Prints "program: message" on standard error as one line, and returns the exit status for bad input.
-  int refuse(std::string message) const;
+  /// Prints "program: message" on standard error as one line.
+  void warn(std::string message) const;
+
+  /// Warns, and returns the exit status for bad input.
+  int refuse(std::string const& message) const;
 
   bool json() const { return json_; }
 

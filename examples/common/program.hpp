@@ -21,6 +21,9 @@ inline Outcome run_with_kokkos(CommandLine& command_line, std::function<int()> c
             std::string("Kokkos could not start; check its --kokkos-... flags: ") + error.what()};
   }
   if (std::count(words.begin(), words.end(), "--kokkos-help") > 0) return {};
+  // Kokkos has taken out the flags that it knows, which differ between its versions.
+  for (int i = 1; i < count; ++i)
+    command_line.warn(std::string("this Kokkos ignores ") + pointers[i] + "; --kokkos-help lists its flags");
   try {
     int const status = body();
     flush_output();

@@ -18,4 +18,9 @@ std::string pvtu_path(std::string const& path);
 inline bool writes_one_vtu(Communicator const& ranks, std::string const& path) {
   return ranks.size() == 1 && path != pvtu_path(path);
 }
+
+/// The file that `--output path` makes, apart from its pieces; none for an empty path.
+inline std::string vtk_path(Communicator const& ranks, std::string const& path) {
+  return path.empty() || writes_one_vtu(ranks, path) ? path : pvtu_path(path);
+}
 }  // namespace trowel::examples

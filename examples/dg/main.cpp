@@ -1,3 +1,4 @@
+#include <common/outputs.hpp>
 #include <common/ranks.hpp>
 #include <common/report.hpp>
 #include <dg/run.hpp>
@@ -8,7 +9,6 @@
 #include <nlohmann/json.hpp>
 
 #include <cmath>
-#include <filesystem>
 
 namespace trowel::dg_program {
 namespace {
@@ -63,17 +63,10 @@ nlohmann::ordered_json as_object(Case const& problem, Result const& result) {
 }
 
 /// Only a checkpoint may take the place of the one that the run starts from.
-void check_files_differ(std::string const& cases, Options const& options) {
-  auto const check = [](char const* option, std::string const& written, std::string const& other) {
-    if (written.empty() || other.empty()) return;
-    namespace files = std::filesystem;
-    if (files::weakly_canonical(files::absolute(written)) != files::weakly_canonical(files::absolute(other)))
-      return;
-    throw InvalidArgument(fmt::format("{} would overwrite {}", option, other));
-  };
-  for (std::string const& other : {cases, options.checkpoint, options.restart})
-    check("--output", options.output, other);
-  check("--checkpoint", options.checkpoint, cases);
+void check_files(Communicator const& ranks, std::string const& cases, Options const& options) {
+  examples::Output const fields{"--output", examples::vtk_path(ranks, options.output)};
+  examples::check_outputs({cases}, {fields, {"--checkpoint", options.checkpoint}});
+  examples::check_outputs({options.restart}, {fields});
 }
 
 int run_cases(Communicator const& ranks, std::vector<Case> const& cases, Options const& options, bool json) {
@@ -118,7 +111,7 @@ int main(int argc, char** argv) {
   command_line.add("--stop-after", &options.stop_after, "Stop after this many steps; negative for no limit");
 
   return trowel::examples::run_on_ranks(command_line, argc, argv, [&](trowel::Communicator const& ranks) {
-    trowel::dg_program::check_files_differ(file, options);
+    if (ranks.rank() == 0) trowel::dg_program::check_files(ranks, file, options);
     return trowel::dg_program::run_cases(ranks, trowel::dg_program::read_cases(file, id, ranks.size()),
                                          options, command_line.json());
   });

@@ -3,7 +3,6 @@
 #include <dg/formulas.hpp>
 #include <dg/output.hpp>
 #include <dg/run.hpp>
-#include <trowel/core/output_file.hpp>
 #include <trowel/dg.hpp>
 
 #include <fmt/core.h>
@@ -131,12 +130,6 @@ Result run_in(Communicator const& ranks, Case const& problem, Options const& opt
 }  // namespace
 
 Result run(Communicator const& ranks, Case const& problem, Options const& options) {
-  // A file that cannot be written is better found before the run than after it.
-  bool const writes_pieces = !options.output.empty() && !examples::writes_one_vtu(ranks, options.output);
-  for (std::string const& path :
-       {writes_pieces ? examples::pvtu_path(options.output) : options.output, options.checkpoint}) {
-    if (!path.empty() && ranks.rank() == 0) OutputFile::check_writable(path);
-  }
   try {
     if (problem.dimension == 1) return run_in<1>(ranks, problem, options);
     return problem.dimension == 2 ? run_in<2>(ranks, problem, options) : run_in<3>(ranks, problem, options);

@@ -1,7 +1,7 @@
+#include <common/outputs.hpp>
 #include <common/ranks.hpp>
 #include <fem/input.hpp>
 #include <fem/solver.hpp>
-#include <trowel/core/output_file.hpp>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
@@ -100,10 +100,8 @@ int main(int argc, char** argv) {
   command_line.add("--output", &output, "A VTU file for the solution; on several ranks, a PVTU file");
   return run_on_ranks(command_line, argc, argv, [&](trowel::Communicator const& ranks) {
     check_options(options);
-    // A path that cannot be written is refused before the work, not after it.
     on_first_rank(ranks, "--output", [&] {
-      if (!output.empty())
-        trowel::OutputFile::check_writable(writes_one_vtu(ranks, output) ? output : pvtu_path(output));
+      check_outputs({mesh_path}, {{"--output", vtk_path(ranks, output)}});
     });
     FemSolution const solution = solve_file(ranks, mesh_path, levels, options);
     bool const has_converged = solution.history.failure.empty();

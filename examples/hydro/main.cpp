@@ -1,12 +1,10 @@
+#include <common/outputs.hpp>
 #include <common/ranks.hpp>
 #include <common/report.hpp>
 #include <hydro/output.hpp>
-#include <trowel/core/output_file.hpp>
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
-
-#include <filesystem>
 
 namespace trowel::hydro {
 namespace {
@@ -23,22 +21,12 @@ struct Run {
   double seconds;
 };
 
-/// Finds a path that cannot be written now, not after the run.
-void check_paths(Communicator const& ranks, std::string const& profile, std::string output) {
-  namespace files = std::filesystem;
-  if (!output.empty() && !examples::writes_one_vtu(ranks, output)) output = examples::pvtu_path(output);
-  for (std::string const& path : {profile, output}) {
-    if (!path.empty()) OutputFile::check_writable(path);
-  }
-  auto const place = [](std::string const& path) { return files::absolute(path).lexically_normal(); };
-  if (!profile.empty() && !output.empty() && place(profile) == place(output)) {
-    throw InvalidArgument("--profile and --output name one file, " + profile);
-  }
-}
-
 Run simulate(Communicator const& ranks, Options const& options) {
   Problem const problem = read_problem(options.file, options.cells, ranks.size());
-  if (ranks.rank() == 0) check_paths(ranks, options.profile, options.output);
+  if (ranks.rank() == 0) {
+    examples::check_outputs({options.file}, {{"--profile", options.profile},
+                                             {"--output", examples::vtk_path(ranks, options.output)}});
+  }
 
   Queue const queue;
   Flow flow = start_flow(queue, ranks, problem);

@@ -1,4 +1,5 @@
 // Solves min ||b - A x|| for matrices in Matrix Market files.
+#include <common/outputs.hpp>
 #include <common/program.hpp>
 #include <common/report.hpp>
 #include <reference/qr.hpp>
@@ -11,7 +12,6 @@
 #include <nlohmann/json.hpp>
 
 #include <cmath>
-#include <filesystem>
 
 namespace trowel::lsq {
 namespace {
@@ -55,22 +55,6 @@ QrOptions solver_options(Options const& options) {
   }
   throw InvalidArgument(
       fmt::format("--ordering: expected best, colamd, amd, metis or natural; got '{}'", options.ordering));
-}
-
-/// Before the work, which may be long.
-void check_outputs(Options const& options) {
-  namespace fs = std::filesystem;
-  std::error_code missing;
-  for (std::string const& output : {options.output, options.trace}) {
-    for (std::string const& input : {options.matrix, options.right_hand_sides})
-      if (fs::equivalent(output, input, missing))
-        throw InvalidArgument(fmt::format("{}: this output would replace an input", output));
-    if (!output.empty()) OutputFile::check_writable(output);
-  }
-  if (options.output.empty() || options.trace.empty()) return;
-  if (fs::weakly_canonical(fs::absolute(options.output), missing) ==
-      fs::weakly_canonical(fs::absolute(options.trace), missing))
-    throw InvalidArgument(fmt::format("{}: --output and --trace name the same file", options.trace));
 }
 
 Matrix load_matrix(Queue const& queue, std::string const& path) {
@@ -153,7 +137,8 @@ void print_object(std::size_t entries, SparseQr const& qr, QrSolveReport const& 
 void run(Options const& options, bool as_json) {
   Queue const queue;
   QrOptions const chosen = solver_options(options);
-  check_outputs(options);
+  examples::check_outputs({options.matrix, options.right_hand_sides},
+                          {{"--output", options.output}, {"--trace", options.trace}});
   examples::Progress progress;
   progress.show("reading");
   Matrix const a = load_matrix(queue, options.matrix);

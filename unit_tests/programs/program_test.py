@@ -47,9 +47,9 @@ class ProgramTest(unittest.TestCase):
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
         return subprocess.run(command, cwd=self.folder, encoding="utf-8", errors="replace", **options)
 
-    def report(self, *arguments, ranks=None):
+    def report(self, *arguments, **options):
         """The JSON object that a successful run prints."""
-        result = self.run_program(*arguments, "--json", ranks=ranks)
+        result = self.run_program(*arguments, "--json", **options)
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
         return json.loads(result.stdout)
 
@@ -80,6 +80,15 @@ class ProgramTest(unittest.TestCase):
                 result = self.run_program(*words, stdout=full)
             self.assertEqual(result.returncode, 2, result.stderr)
             self.assertIn("No space left on device", result.stderr)
+
+    def assert_input_is_kept(self, name, content, *options):
+        """None of `options` writes over the input, by its own name or through a link."""
+        (self.folder / name).write_text(content)
+        (self.folder / "link").symlink_to(name)
+        for option in options:
+            for output in (name, "link"):
+                self.assert_refused([name, option, output], f"{option} would overwrite the input {name}")
+        self.assertEqual((self.folder / name).read_text(), content)
 
     def assert_vtu_passes_through_a_pipe(self, *arguments):
         os.mkfifo(self.folder / "pipe.vtu")

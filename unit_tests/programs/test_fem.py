@@ -71,6 +71,9 @@ class Fem(ProgramTest):
         steps = 1 if problem == "poisson" else int(row["newton_iterations"])
         self.assertIn(report["newton_iterations"], (steps, steps + 1), arguments)
 
+    def test_the_output_does_not_take_the_place_of_the_mesh(self):
+        self.assert_input_is_kept("squares.msh", TWO_SQUARES, "--output")
+
     def test_reference_meshes_give_the_expected_solutions(self):
         folder = self.reference_folder("meshes")
         with open(folder / "expected.csv", newline="") as table:

@@ -1,3 +1,5 @@
+import json
+import re
 import unittest
 
 from program_test import ProgramTest
@@ -11,6 +13,11 @@ class FitTest(ProgramTest):
         steps = report["step_norms"]
         self.assertLessEqual(len(steps), 7)
         self.assertLess(steps[-2], 10 * steps[-3] ** 2)
+
+    def test_a_leading_zero_is_not_octal_and_an_unknown_flag_of_kokkos_is_named(self):
+        result = self.run_program("--side", "010", "--kokkos-bogus", "--json")
+        self.assertEqual((result.returncode, json.loads(result.stdout)["unknowns"]), (0, 200))
+        self.assertEqual(re.findall(r"Kokkos ignores (\S+);", result.stderr), ["--kokkos-bogus"])
 
     def test_refuses_a_field_without_area(self):
         self.assert_refused(["--side", 1], "--side", "got 1")

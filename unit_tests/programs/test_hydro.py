@@ -349,6 +349,10 @@ class Files(HydroTest):
         self.assert_refused(["--cells", 1000000, "--output", "absent/f.vtu"], "absent/f.vtu")
         self.assert_refused(["--profile", "f", "--output", "./f"], "--profile and --output", "one file")
 
+    def test_no_output_takes_the_place_of_the_problem(self):
+        text = (SOURCE / "examples/hydro/problems/two_gamma.json").read_text()
+        self.assert_input_is_kept("tube.json", text, "--profile", "--output")
+
     def test_without_arguments_it_solves_the_built_in_problem(self):
         result = self.run_program()
         self.assertEqual(result.returncode, 0, result.stderr)

@@ -98,7 +98,7 @@ class LsqTest(ProgramTest):
         self.assert_refused([self.write("nan.mtx", ARRAY + "2 1\n1\nnan\n")], "nan.mtx:4")
         self.assert_refused([a, "--memory", 100], "budget is 100 bytes", "needs")
         self.assert_refused([a, "--memory", "lots"], "--memory", "lots")
-        self.assert_refused([a, "--output", a], "would replace an input")
+        self.assert_refused([a, "--output", a], "--output would overwrite the input")
         self.assert_refused([a, "--tolerance", "nan"], "--tolerance", "nan")
 
     def test_a_trillion_entries_are_refused_at_once(self):
@@ -115,7 +115,7 @@ class LsqTest(ProgramTest):
             self.assertEqual(self.run_program(a, "--dump-front", 0, stderr=full).returncode, 2)
 
     def test_refuses_bad_outputs_before_it_writes_any(self):
-        self.assert_refused(["--output", "x.mtx", "--trace", "./x.mtx"], "the same file")
+        self.assert_refused(["--output", "x.mtx", "--trace", "./x.mtx"], "--output and --trace name one file")
         self.assert_refused(["--output", "x.mtx", "--trace", "absent/trace.json"], "absent/trace.json")
         self.assertEqual(list(self.folder.iterdir()), [])
 

@@ -1,0 +1,35 @@
+#pragma once
+#include <trowel/core/error.hpp>
+#include <trowel/core/output_file.hpp>
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace trowel::examples {
+/// The file that an option names, or an empty path.
+struct Output {
+  std::string option, path;
+};
+
+/// Finds, before the long work, an output that cannot be written or would overwrite an input or another.
+inline void check_outputs(std::vector<std::string> const& inputs, std::vector<Output> const& outputs) {
+  namespace files = std::filesystem;
+  std::error_code missing;
+  auto const place = [&](Output const& output) {
+    return files::weakly_canonical(files::absolute(output.path), missing);
+  };
+  for (auto output = outputs.begin(); output != outputs.end(); ++output) {
+    if (output->path.empty()) continue;
+    for (std::string const& input : inputs) {
+      if (files::equivalent(output->path, input, missing))
+        throw InvalidArgument(output->option + " would overwrite the input " + input);
+    }
+    OutputFile::check_writable(output->path);
+    for (auto earlier = outputs.begin(); earlier != output; ++earlier) {
+      if (!earlier->path.empty() && place(*earlier) == place(*output) && !missing)
+        throw InvalidArgument(earlier->option + " and " + output->option + " name one file, " + output->path);
+    }
+  }
+}
+}  // namespace trowel::examples

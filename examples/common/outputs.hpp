@@ -17,7 +17,10 @@ inline void check_outputs(std::vector<std::string> const& inputs, std::vector<Ou
   namespace files = std::filesystem;
   std::error_code missing;
   auto const place = [&](Output const& output) {
-    return files::weakly_canonical(files::absolute(output.path), missing);
+    // A pipe, as behind /dev/stdout, has no canonical path.
+    files::path const named = files::absolute(output.path).lexically_normal();
+    files::path const resolved = files::weakly_canonical(files::absolute(output.path), missing);
+    return missing ? named : resolved;
   };
   for (auto output = outputs.begin(); output != outputs.end(); ++output) {
     if (output->path.empty()) continue;
@@ -27,7 +30,7 @@ inline void check_outputs(std::vector<std::string> const& inputs, std::vector<Ou
     }
     OutputFile::check_writable(output->path);
     for (auto earlier = outputs.begin(); earlier != output; ++earlier) {
-      if (!earlier->path.empty() && place(*earlier) == place(*output) && !missing)
+      if (!earlier->path.empty() && place(*earlier) == place(*output))
         throw InvalidArgument(earlier->option + " and " + output->option + " name one file, " + output->path);
     }
   }

@@ -348,6 +348,10 @@ class Files(HydroTest):
             self.assert_refused(["--cells", cells], "--cells")
         self.assert_refused(["--cells", 1000000, "--output", "absent/f.vtu"], "absent/f.vtu")
         self.assert_refused(["--profile", "f", "--output", "./f"], "--profile and --output", "one file")
+        self.assert_refused(["--profile", "/dev/stdout", "--output", "/dev/stdout"], "one file")
+
+    def test_leading_zeros_in_a_list_are_not_octal(self):
+        self.assertIn("10 x 8 cells", self.run_program("--cells", "010,08").stdout)
 
     def test_no_output_takes_the_place_of_the_problem(self):
         text = (SOURCE / "examples/hydro/problems/two_gamma.json").read_text()

@@ -40,6 +40,7 @@ add_subdirectory(src)
 include(cmake/Install.cmake)
 
 if(TROWEL_ENABLE_TESTS OR TROWEL_ENABLE_BENCHMARKS OR TROWEL_ENABLE_EXAMPLES)
+  set(TROWEL_SHARED_DIR "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH "The folder of reference meshes and matrices")
   add_subdirectory(unit_tests/reference)
   add_subdirectory(perf_tests/timing)
 endif()

@@ -9,7 +9,6 @@ if(distributed IN_LIST TROWEL_MODULES)
   target_include_directories(trowel_test_support PRIVATE "${PROJECT_SOURCE_DIR}/examples")
 endif()
 
-set(TROWEL_SHARED_DIR "${PROJECT_SOURCE_DIR}/../shared" CACHE PATH "The folder of reference meshes and matrices")
 set_property(SOURCE support/main.cpp PROPERTY COMPILE_DEFINITIONS "TROWEL_SHARED_DIR=\"${TROWEL_SHARED_DIR}\"")
 
 # Defines the program trowel-test-<module>, and the CTest entry <module>, from the sources that follow.

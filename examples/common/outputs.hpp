@@ -18,9 +18,9 @@ inline void check_outputs(std::vector<std::string> const& inputs, std::vector<Ou
   std::error_code missing;
   auto const place = [&](Output const& output) {
     // A pipe, as behind /dev/stdout, has no canonical path.
-    files::path const named = files::absolute(output.path).lexically_normal();
-    files::path const resolved = files::weakly_canonical(files::absolute(output.path), missing);
-    return missing ? named : resolved;
+    files::path const named = files::absolute(trowel::detail::end_of_links(output.path));
+    files::path const resolved = files::weakly_canonical(named, missing);
+    return missing ? named.lexically_normal() : resolved;
   };
   for (auto output = outputs.begin(); output != outputs.end(); ++output) {
     if (output->path.empty()) continue;

@@ -11,7 +11,36 @@
 #include <utility>
 
 namespace trowel {
+namespace {
+namespace files = std::filesystem;
+
+bool is_open_descriptor(files::path const& path) {
+  std::error_code missing;
+  return files::equivalent(path.parent_path(), "/dev/fd", missing) && files::exists(path, missing);
+}
+}  // namespace
+
+std::string detail::end_of_links(std::string const& path) {
+  constexpr int most_links = 40;
+  std::error_code missing;
+  files::path end = path;
+  for (int link = 0; link < most_links && files::is_symlink(end, missing) && !is_open_descriptor(end); ++link)
+    end = end.parent_path() / files::read_symlink(end, missing);
+  return end.string();
+}
+
 OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
+  files::path const end = detail::end_of_links(path_);
+  if (is_open_descriptor(end)) {
+    // A file behind it, such as a job's log, must be neither replaced nor opened anew at its start.
+    std::fflush(stdout);
+    int const descriptor = dup(std::stoi(end.filename()));
+    file_ = descriptor < 0 ? nullptr : fdopen(descriptor, "wb");
+    if (file_) return;
+    int const error = errno;
+    close(descriptor);
+    fail(error);
+  }
   struct stat old {};
   bool const exists = stat(path_.c_str(), &old) == 0;
   if (path_.empty() || (exists && !S_ISREG(old.st_mode))) {
@@ -22,7 +51,7 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   // A rename would replace even a file that is read-only.
   if (exists && access(path_.c_str(), W_OK) != 0) fail(errno);
   std::error_code error;
-  std::filesystem::path const target = std::filesystem::weakly_canonical(path_, error);
+  files::path const target = files::weakly_canonical(end, error);
   if (error) fail(error.value());
   target_ = target.string();
 
@@ -39,7 +68,7 @@ OutputFile::~OutputFile() { discard(); }
 
 void OutputFile::check_writable(std::string const& path) {
   std::error_code missing;
-  if (!std::filesystem::is_other(path, missing)) OutputFile const trial(path);
+  if (!files::is_other(path, missing)) OutputFile const trial(path);
 }
 
 void OutputFile::write(void const* data, std::size_t bytes) {

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <filesystem>
 #include <memory>
 #include <optional>
 
@@ -106,7 +107,11 @@ void write_checkpoint(Queue const& queue, std::string const& path, Checkpoint co
                       u.label(), u.extent(0), u.extent(1), u.extent(2), tree.element_count()));
     }
     detail::check_unpadded("write_checkpoint", u);
-    if (ranks.rank() == 0) file.emplace(path);
+    if (ranks.rank() != 0) return;
+    // The parts go to fixed places, and would overwrite a log behind /dev/stdout.
+    std::string const& staged = file.emplace(path).staging_path();
+    if (std::filesystem::is_regular_file(staged) && !std::filesystem::is_empty(staged))
+      throw Error(path + ": cannot be written: a checkpoint cannot follow other data in a file");
   });
   std::string const staging_path = detail::distributed::first_text(ranks, file ? file->staging_path() : "");
 

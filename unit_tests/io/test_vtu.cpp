@@ -93,6 +93,30 @@ TEST_F(Vtu, a_write_that_runs_out_of_room_leaves_the_old_file) {
   }
 }
 
+TEST_F(Vtu, an_output_file_follows_links_to_a_new_file_and_refuses_a_loop) {
+  fs::create_symlink("a.vtu", folder + "/second");
+  fs::create_symlink("second", folder + "/first");
+  OutputFile file(folder + "/first");
+  file.write("new");
+  file.commit();
+  EXPECT_EQ(content(), "new");
+  EXPECT_TRUE(fs::is_symlink(folder + "/first"));
+  fs::create_symlink("loop", folder + "/loop");
+  EXPECT_THROW(OutputFile(folder + "/loop"), Error);
+}
+
+TEST_F(Vtu, an_output_file_follows_what_an_open_descriptor_holds) {
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> const log(std::fopen(path.c_str(), "w"), std::fclose);
+  std::fputs("before ", log.get());
+  std::fflush(log.get());
+  OutputFile file("/dev/fd/" + std::to_string(fileno(log.get())));
+  file.write("new");
+  file.commit();
+  std::fputs(" after", log.get());
+  std::fflush(log.get());
+  EXPECT_EQ(content(), "before new after");
+}
+
 TEST_F(Vtu, an_output_file_appears_on_commit_and_keeps_links_and_permissions) {
   std::ofstream(path) << "old";
   fs::permissions(path, fs::perms::owner_all);

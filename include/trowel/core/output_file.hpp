@@ -5,11 +5,17 @@
 #include <string_view>
 
 namespace trowel {
+namespace detail {
+/// Where the symbolic links from `path` end: at a file, which need not exist, or at a descriptor in /dev/fd.
+std::string end_of_links(std::string const& path);
+}  // namespace detail
+
 /// A file that appears whole or not at all. It is written under a temporary name beside `path`, and commit()
 /// renames it. Until then, and after any failure, an earlier file at `path` stays as it was.
 ///
-/// A symbolic link is followed, and a file that is replaced keeps its permissions. A device or a pipe, such
-/// as /dev/stdout, is written directly. Each call throws Error with the path and the system's reason.
+/// A symbolic link is followed, and a file that is replaced keeps its permissions. A device, a pipe or an
+/// open descriptor, such as /dev/stdout, is written directly, after what it already holds. Each call throws
+/// Error with the path and the system's reason.
 class OutputFile {
  public:
   explicit OutputFile(std::string path);

@@ -58,6 +58,14 @@ TEST_F(Queues, a_stream_lives_as_long_as_its_last_copy) {
   EXPECT_EQ(to_host(second, number)[0], 12);
 }
 
+TEST_F(Queues, carry_bools_to_the_device_and_back) {
+  std::vector<bool> const flags{true, false, false, true, true};
+  Span<bool> const copy = to_device(first, "test::flags", flags);
+  auto const seen = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), copy);
+  EXPECT_EQ(std::vector<bool>(seen.data(), seen.data() + seen.size()), flags);
+  EXPECT_EQ(to_host(first, copy), flags);
+}
+
 TEST_F(Queues, the_counters_of_a_warm_call_are_live) {
   expect_warm_call(first, 1, [&] { append(first, 0); });
   EXPECT_EQ(cost_of([&] { first.fence(); }).fences, 1);

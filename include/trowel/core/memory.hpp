@@ -17,6 +17,13 @@ std::size_t allocation_bytes(std::string const& label, std::initializer_list<std
 void copy_bytes_to_device(Queue const& queue, void const* host, void* device, std::size_t bytes);
 void copy_bytes_to_host(Queue const& queue, void const* device, void* host, std::size_t bytes);
 void copy_bytes_on_device(Queue const& queue, void const* source, void* destination, std::size_t bytes);
+
+// A std::vector<bool> packs its values into bits, so they travel as chars.
+template <class T>
+std::vector<T> const& unpacked(std::vector<T> const& values) {
+  return values;
+}
+inline std::vector<char> unpacked(std::vector<bool> const& values) { return {values.begin(), values.end()}; }
 }  // namespace detail
 
 /// A View of the given extents whose values are not initialised. \throws OutOfMemory
@@ -43,7 +50,8 @@ Span<T> allocate(Queue const& queue, std::string const& label, std::size_t size)
 template <class T>
 Span<T> to_device(Queue const& queue, std::string const& label, std::vector<T> const& values) {
   auto copy = allocate<T>(queue, label, values.size());
-  detail::copy_bytes_to_device(queue, values.data(), copy.data(), values.size() * sizeof(T));
+  auto const& host = detail::unpacked(values);
+  detail::copy_bytes_to_device(queue, host.data(), copy.data(), host.size() * sizeof(T));
   queue.fence("trowel::core::to_device");
   return copy;
 }
@@ -56,9 +64,14 @@ std::vector<typename View::non_const_value_type> to_host(Queue const& queue, Vie
   if (view.size() > 0 && !view.span_is_contiguous()) {
     throw InvalidArgument("trowel::to_host: the View '" + view.label() + "' is not contiguous");
   }
-  std::vector<typename View::non_const_value_type> values(view.size());
+  constexpr bool is_packed = std::is_same_v<typename View::non_const_value_type, bool>;
+  std::vector<std::conditional_t<is_packed, char, typename View::non_const_value_type>> values(view.size());
   detail::copy_bytes_to_host(queue, view.data(), values.data(), values.size() * sizeof(values[0]));
   queue.fence("trowel::core::to_host");
-  return values;
+  if constexpr (is_packed) {
+    return std::vector<bool>(values.begin(), values.end());
+  } else {
+    return values;
+  }
 }
 }  // namespace trowel

@@ -28,6 +28,15 @@ fem::CrsMatrix matrix_with_rows(std::vector<std::vector<int>> const& rows) {
   return matrix;
 }
 
+TEST(FemInterface, a_vector_is_changed_in_place_also_by_its_own_entry) {
+  fem::Tensor<double, 2> a{{{{2, 4}}, {{6, 8}}}};
+  a /= a[0][0];
+  a[0] += a[1];
+  a[1] -= fem::Vector<int, 2>{{1, 1}};
+  a *= a[1][0];
+  EXPECT_EQ((Values{a[0][0], a[0][1], a[1][0], a[1][1]}), (Values{8, 12, 4, 6}));
+}
+
 TEST(FemInterface, takes_the_callers_views_numbering_graph_and_new_coordinates) {
   // The unit square as the triangles (0, 1, 2) and (1, 3, 2), with the unknowns numbered backwards.
   Queue const queue;

@@ -56,6 +56,30 @@ KOKKOS_FORCEINLINE_FUNCTION auto operator/(Vector<A, N> const& a, S const& s) {
 }
 #undef TROWEL_ENTRYWISE
 
+// The scalar is taken by value, since it may be one of the entries.
+#define TROWEL_ASSIGN_ENTRYWISE(statement) \
+  TROWEL_UNROLL                            \
+  for (int i = 0; i < N; ++i) statement;   \
+  return a
+
+template <class A, class B, int N>
+KOKKOS_FORCEINLINE_FUNCTION Vector<A, N>& operator+=(Vector<A, N>& a, Vector<B, N> const& b) {
+  TROWEL_ASSIGN_ENTRYWISE(a[i] += b[i]);
+}
+template <class A, class B, int N>
+KOKKOS_FORCEINLINE_FUNCTION Vector<A, N>& operator-=(Vector<A, N>& a, Vector<B, N> const& b) {
+  TROWEL_ASSIGN_ENTRYWISE(a[i] -= b[i]);
+}
+template <class S, class A, int N, detail::IfScalar<S> = 0>
+KOKKOS_FORCEINLINE_FUNCTION Vector<A, N>& operator*=(Vector<A, N>& a, S s) {
+  TROWEL_ASSIGN_ENTRYWISE(a[i] *= s);
+}
+template <class S, class A, int N, detail::IfScalar<S> = 0>
+KOKKOS_FORCEINLINE_FUNCTION Vector<A, N>& operator/=(Vector<A, N>& a, S s) {
+  TROWEL_ASSIGN_ENTRYWISE(a[i] /= s);
+}
+#undef TROWEL_ASSIGN_ENTRYWISE
+
 template <class A, class B, int N>
 KOKKOS_FORCEINLINE_FUNCTION auto dot(Vector<A, N> const& a, Vector<B, N> const& b) {
   auto sum = a[0] * b[0];

@@ -14,6 +14,21 @@ struct ConvectionDiffusion {
   }
 };
 
+/// cof(I + h) - I
+template <class T, int Dim>
+KOKKOS_FUNCTION fem::Tensor<T, Dim> cofactors_beyond_identity(fem::Tensor<T, Dim> const& h) {
+  fem::Tensor<T, Dim> c = cofactors(h);
+  if constexpr (Dim == 3) {
+    for (int i = 0; i < 3; ++i) {
+      for (int j = 0; j < 3; ++j) {
+        c[i][i] += h[j][j];
+        c[i][j] -= h[j][i];
+      }
+    }
+  }
+  return c;
+}
+
 /// A compressible neo-Hookean solid, with the energy mu/2 (|F|^2 - 3) - mu log J + lambda/2 log^2 J; in 2D,
 /// in plane strain. The body force pulls it down along the last axis and twists it about z.
 template <int Dim>
@@ -23,14 +38,18 @@ struct NeoHookean {
 
   template <class T>
   KOKKOS_FUNCTION auto operator()(fem::Point<T, Dim, Dim> const& p) const {
-    fem::Tensor<T, Dim> f = p.grad_u;
-    for (int d = 0; d < Dim; ++d) f[d][d] += 1;
-    fem::Tensor<T, Dim> const cofactor = cofactors(f);
+    // The stress is mu F + (lambda log J - mu) / J cof F. It is formed from F - I, cof F - I and J - 1, since
+    // terms of size 1 would drown a small strain in their rounding.
+    fem::Tensor<T, Dim> const& h = p.grad_u;
+    fem::Tensor<T, Dim> const c = cofactors_beyond_identity(h);
+    T const growth = h[0][0] + c[0][0] + dot(h[0], c[0]), inverse_volume = 1 / (1 + growth);
     // A cell that is turned inside out gives NaN, and the line search steps back.
-    T const volume = dot(f[0], cofactor[0]);
+    T const bulk = lambda * math::log1p(growth);
+    fem::Tensor<T, Dim> stress = mu * h + (bulk - mu) * inverse_volume * c;
+    for (int d = 0; d < Dim; ++d) stress[d][d] += (bulk + mu * growth) * inverse_volume;
     fem::Vector<double, Dim> force{{-twist * (p.x[1] - centre[1]), twist * (p.x[0] - centre[0])}};
     force[Dim - 1] -= weight;
-    return fem::Terms{mu * f + (lambda * math::log(volume) - mu) / volume * cofactor, force};
+    return fem::Terms{stress, force};
   }
 };
 

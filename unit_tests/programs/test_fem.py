@@ -144,6 +144,9 @@ class Fem(ProgramTest):
         self.assertEqual(field.get("NumberOfComponents"), "3")
         small, double = (self.report("--problem", "hyperelastic", "--load", load) for load in (1e-4, 2e-4))
         self.assert_close(double["max_u"], 2 * small["max_u"], 1e-3)
+        for load in (1e-6, 1e-30):
+            self.assert_close(self.report("--problem", "hyperelastic", "--load", load)["max_u"] / load,
+                              small["max_u"] / 1e-4, 1e-3)
 
     def test_the_solid_comes_to_rest_where_its_energy_is_least(self):
         (self.folder / "cube.msh").write_text(ONE_CUBE)

@@ -128,6 +128,24 @@ TEST(SparseQr, new_values_reuse_the_analysis_even_if_a_singleton_vanishes) {
   EXPECT_LT(relative_error(solve(qr, a.times({1, 2, 3})).x, {0, 2, 3}), 1e-14);
 }
 
+TEST(SparseQr, a_lost_singleton_may_outgrow_the_budget_but_not_in_the_natural_order) {
+  SparseRows const regular = from_rows({{1, 1, 1}, {0, 1, 1}, {0, 0, 1}});
+  SparseRows singular = regular;
+  singular.values[0] = 0;
+  QrOptions options;
+  options.memory_budget = 1;
+  SparseQr qr(Queue(), on_device(regular), options);
+  expect_refusal<OutOfMemory>([&] { qr.factorize(Queue(), on_device(singular)); }, {"budget is 1 bytes"});
+  qr.factorize(Queue(), on_device(regular));
+  EXPECT_EQ(qr.rank(), 3);
+
+  options = {QrOrdering::natural};
+  options.memory_budget = SparseQr::analyse(Queue(), on_device(regular), options).forecast().least_budget;
+  SparseQr natural(Queue(), on_device(regular), options);
+  natural.factorize(Queue(), on_device(singular));
+  EXPECT_EQ(natural.rank(), 2);
+}
+
 TEST(SparseQr, solves_several_right_hand_sides_in_either_layout) {
   Queue const queue;
   SparseQr qr(queue, on_device(from_rows({{1, 0, 1, 0}, {0, 1, 0, 1}})));

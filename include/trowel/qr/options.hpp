@@ -19,7 +19,8 @@ struct QrOptions {
   /// elimination.
   std::vector<int> order = {};
   /// A column counts as dependent if no more than this norm is left of it. The default is
-  /// 20 (rows + cols) 2^-52 times the largest norm of a column (of a row, if the matrix is wide).
+  /// 20 (rows + cols) 2^-52 times the largest norm of a column (of a row, if the matrix is wide). Less than
+  /// about 1e-100 of the largest entry counts as nothing under any tolerance, also under 0.
   std::optional<double> tolerance = {};
   /// The most bytes that fronts and contribution blocks may take in the queue's memory; 0 for no limit.
   std::size_t memory_budget = 0;
@@ -35,7 +36,7 @@ struct QrForecast {
   std::int64_t r_entries = 0;
   std::size_t factor_bytes = 0;   ///< R and the Householder vectors, in host memory
   std::size_t working_bytes = 0;  ///< fronts and contribution blocks, in the queue's memory
-  std::size_t least_budget = 0;   ///< the smallest `memory_budget` that is accepted
+  std::size_t least_budget = 0;   ///< the smallest `memory_budget` that this analysis accepts
 };
 
 /// What the last factorization found and took.

@@ -20,7 +20,8 @@ class SparseQr {
  public:
   /// Analyses and factorizes.
   /// \throws InvalidArgument for a bad option or index, or for NaN or infinity, with its position.
-  /// \throws OutOfMemory, before any arithmetic, if R cannot fit the host or a front the memory budget.
+  /// \throws OutOfMemory if R cannot fit the host or a front the memory budget: before any arithmetic, unless
+  /// a repair takes a singleton away.
   template <class Matrix>
   SparseQr(Queue const& queue, Matrix const& matrix, QrOptions const& options = {})
       : SparseQr(analyse(queue, matrix, options)) {
@@ -40,6 +41,7 @@ class SparseQr {
   /// Factorizes new values in the analysed pattern, into the same memory. It analyses again only if a column
   /// singleton has become negligible.
   /// \throws InvalidArgument for another pattern, NaN or infinity; the last factorization then stays.
+  /// \throws OutOfMemory if the fronts of a new analysis exceed the budget.
   template <class Matrix>
   void factorize(Queue const& queue, Matrix const& matrix) {
     replace_values(detail::qr::host_matrix(queue, matrix));

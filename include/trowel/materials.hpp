@@ -1,4 +1,5 @@
 #pragma once
+#include <trowel/core/real3.hpp>
 #include <trowel/fields.hpp>
 #include <trowel/materials/field.hpp>
 #include <trowel/materials/ghost_cells.hpp>

@@ -45,6 +45,7 @@ void average_to_cells(Queue const& queue, Field<Weight> const& weight, Field<Dat
 }
 
 /// Copies the value of `list[i]` to `packed(i)`, or its components to `packed(i, k)`; any layout will do.
+/// `packed` must not share memory with the list's slots in `field`, which is not checked.
 /// \throws InvalidArgument if `packed` has other extents.
 template <class Data, class Packed>
 void pack(Queue const& queue, SlotList const& list, Field<Data> const& field, Packed const& packed) {
@@ -54,7 +55,7 @@ void pack(Queue const& queue, SlotList const& list, Field<Data> const& field, Pa
   detail::launch(queue, list.size(), detail::PackSlotsKernel<Data, Packed, true>{list, field.view(), packed});
 }
 
-/// The reverse of pack. Maps of equal composition list their slots in the same order.
+/// The reverse of pack, under its conditions. Maps of equal composition list their slots in the same order.
 template <class Data, class Packed>
 void unpack(Queue const& queue, SlotList const& list, Packed const& packed, Field<Data> const& field) {
   detail::require_field_covers("trowel::unpack", *field.storage(), list.stamp(), list.level());

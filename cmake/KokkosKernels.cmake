@@ -42,6 +42,10 @@ if(NOT TARGET Kokkos::kokkoskernels)
     message(FATAL_ERROR "KokkosKernels_ROOT must name an installation that was built on an installed Kokkos; "
                         "got ${KokkosKernels_ROOT}.")
   elseif(TROWEL_KOKKOS_KERNELS_SOURCE_DIR)
+    if(NOT EXISTS "${TROWEL_KOKKOS_KERNELS_SOURCE_DIR}/CMakeLists.txt")
+      message(FATAL_ERROR "TROWEL_KOKKOS_KERNELS_SOURCE_DIR is '${TROWEL_KOKKOS_KERNELS_SOURCE_DIR}', "
+                          "which holds no CMakeLists.txt.")
+    endif()
     trowel_build_kokkos_kernels("${TROWEL_KOKKOS_KERNELS_SOURCE_DIR}")
   elseif(TROWEL_FETCH_KOKKOS AND (TROWEL_KOKKOS_VERSION LESS 30500 OR TROWEL_KOKKOS_IS_FETCHED))
     trowel_unpack_source_package()

@@ -38,6 +38,9 @@ endfunction()
 
 function(trowel_build_kokkos backend)
   set(source "${TROWEL_KOKKOS_SOURCE_DIR}")
+  if(source AND NOT EXISTS "${source}/core/src/Kokkos_Core.hpp")
+    message(FATAL_ERROR "TROWEL_KOKKOS_SOURCE_DIR is '${source}', which holds no core/src/Kokkos_Core.hpp.")
+  endif()
   if(NOT source)
     if(NOT TROWEL_FETCH_KOKKOS)
       message(FATAL_ERROR "Trowel found no Kokkos. ${TROWEL_WAYS_TO_KOKKOS} "

@@ -1,4 +1,5 @@
 if(NOT io IN_LIST TROWEL_MODULES)
+  message(STATUS "Trowel: no benchmarks of qr, since they read their matrices with the module io")
   return()
 endif()
 trowel_add_benchmarks(qr bench_qr.cpp)

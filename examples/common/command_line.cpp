@@ -28,6 +28,7 @@ CommandLine::CommandLine(std::string const& program, std::string const& descript
       // Kokkos 3.4 warns on standard output, which belongs to the report.
       kokkos_arguments_{program, "--kokkos-disable-warnings"} {
   app_->add_flag("--json", json_, "Print the report as one JSON object");
+  app_->set_version_flag("--version", program + " " TROWEL_RELEASE);
   app_->footer("Kokkos's own --kokkos-... flags are passed on; --kokkos-help lists them.");
 }
 

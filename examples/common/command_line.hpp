@@ -35,7 +35,7 @@ class CommandLine {
   /// A `name` with dashes is an option, or a flag if `target` is a bool; without, it is positional.
   void add(std::string const& name, Target target, std::string const& help);
 
-  /// Returns an outcome if the program is to end: after --help, or for a bad argument.
+  /// Returns an outcome if the program is to end: after --help or --version, or for a bad argument.
   std::optional<Outcome> parse(int argc, char** argv);
 
   /// Prints "program: message" on standard error as one line.

@@ -1,3 +1,4 @@
+#include <common/json_input.hpp>
 #include <dg/case.hpp>
 #include <dg/members.hpp>
 #include <trowel/dg/tree.hpp>
@@ -15,6 +16,8 @@ constexpr char const* built_in = R"({"cases": [{
   "surface_flux": "llf", "volume_integral": "shock_capturing", "volume_flux": "ranocha", "fv_flux": "llf",
   "adaptation": {"interval": 2, "min_level": 3, "max_level": 6, "refine_above": 0.01, "coarsen_below": 0.001},
   "cfl": 0.5, "end_time": 1.2}]})";
+
+constexpr char const* integrator = "carpenter_kennedy_2n54";
 
 // clang-format off
 Names const defining_keys{
@@ -70,7 +73,9 @@ void read_mesh(Members const& in, int ranks, Case& out) {
   Point const upper = point(in, "domain_max", out.dimension);
   out.edge = upper[0] - out.lower[0];
   for (int k = 0; k < out.dimension; ++k) {
-    in.require(out.edge > 0 && std::abs(upper[k] - out.lower[k] - out.edge) <= 1e-12 * out.edge, "domain_max",
+    // Far from the origin, a length has the rounding of the corners.
+    double const slack = 1e-12 * out.edge + 0x1p-51 * (std::abs(upper[0]) + std::abs(upper[k]));
+    in.require(out.edge > 0 && std::abs(upper[k] - out.lower[k] - out.edge) <= slack, "domain_max",
                "a corner above domain_min by the same length along each axis");
   }
   out.initial_level = in.integer(
@@ -125,7 +130,7 @@ void read_scheme(Members const& in, Case& out) {
 }
 
 void read_run(Members const& in, Case& out) {
-  if (in.has("time_integrator")) in.choice("time_integrator", {"carpenter_kennedy_2n54"});
+  if (in.has("time_integrator")) in.choice("time_integrator", {integrator});
   out.cfl = in.real("cfl");
   in.require(out.cfl > 0, "cfl", "a positive number");
   out.end_time = in.real("end_time");
@@ -171,24 +176,20 @@ nlohmann::json parse_file(std::string const& path) {
   if (path.empty()) return nlohmann::json::parse(built_in);
   std::ifstream file(path, std::ios::binary);
   if (!file) throw Error(fmt::format("cannot read {}: {}", path, std::strerror(errno)));
-  // Left to itself, the parser keeps the last of two equal keys.
-  std::vector<std::set<std::string>> open_objects;
-  auto const refuse_repeats = [&](int /*depth*/, nlohmann::json::parse_event_t event, nlohmann::json& key) {
-    using Event = nlohmann::json::parse_event_t;
-    if (event == Event::object_start) open_objects.emplace_back();
-    if (event == Event::object_end) open_objects.pop_back();
-    if (event == Event::key && !open_objects.back().insert(key.get<std::string>()).second)
-      throw Error(fmt::format("the key {} occurs twice in one object", key.dump()));
-    return true;
-  };
-  try {
-    return nlohmann::json::parse(file, refuse_repeats);
-  } catch (nlohmann::json::exception const& error) {
-    std::string const text = error.what();
-    throw ParseError(path, 0, text.substr(text.find("] ") + 2));  // without the parser's own error code
-  } catch (std::exception const& error) {
-    throw ParseError(path, 0, error.what());
-  }
+  return examples::parse_json(path, file);
+}
+
+/// A defining key's value; where it is absent, the default.
+nlohmann::json setting(nlohmann::json const& definition, std::string const& key) {
+  auto const indicator = dg::Scheme().indicator;
+  nlohmann::json const defaults{
+      {"refinement_boxes", nlohmann::json::array()},
+      {"indicator_variable", dg::indicator_variable_names.at(static_cast<int>(indicator.variable))},
+      {"alpha_max", indicator.alpha_max},
+      {"alpha_min", indicator.alpha_min},
+      {"alpha_smooth", indicator.smooth},
+      {"time_integrator", integrator}};
+  return definition.value(key, defaults.value(key, nlohmann::json()));
 }
 }  // namespace
 
@@ -199,8 +200,7 @@ void check_restart(Case const& problem, std::string const& path, std::string con
   for (std::string const& key : defining_keys) {
     // These two are how a run gets past the place where it stopped.
     if (key == "cfl" || key == "keep_physical") continue;
-    nlohmann::json const here = wanted.value(key, nlohmann::json()),
-                         there = saved.value(key, nlohmann::json());
+    nlohmann::json const here = setting(wanted, key), there = setting(saved, key);
     if (here == there) continue;
     throw Error(fmt::format("{} is not of the case '{}': its '{}' is {}, not {}", path, problem.id, key,
                             there.dump(), here.dump()));

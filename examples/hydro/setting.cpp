@@ -1,3 +1,4 @@
+#include <common/json_input.hpp>
 #include <hydro/setting.hpp>
 #include <trowel/core/error.hpp>
 
@@ -5,7 +6,6 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <set>
 
 namespace trowel::hydro {
 using nlohmann::json;
@@ -14,22 +14,7 @@ Setting::Setting(std::string file, std::string key, std::shared_ptr<json const> 
     : file_(std::move(file)), key_(std::move(key)), value_(std::move(value)) {}
 
 Setting Setting::parse(std::string const& file, std::string const& text) {
-  std::vector<std::set<std::string>> open_objects;
-  auto const refuse_repeated_keys = [&](int /*depth*/, json::parse_event_t event, json const& parsed) {
-    if (event == json::parse_event_t::object_start) open_objects.emplace_back();
-    if (event == json::parse_event_t::object_end) open_objects.pop_back();
-    if (event == json::parse_event_t::key && !open_objects.back().insert(parsed.get<std::string>()).second) {
-      throw ParseError(file, 0, fmt::format("the key {} occurs twice in one object", parsed.dump()));
-    }
-    return true;
-  };
-  try {
-    return {file, "",
-            std::make_shared<json>(json::parse(text, refuse_repeated_keys, true, /*ignore_comments=*/true))};
-  } catch (json::exception const& error) {
-    std::string const message = error.what();  // It opens with the exception's name in brackets.
-    throw ParseError(file, 0, "not JSON in UTF-8: " + message.substr(message.find("] ") + 2, 300));
-  }
+  return {file, "", std::make_shared<json>(examples::parse_json(file, text))};
 }
 
 void Setting::fail(std::string const& cause) const {

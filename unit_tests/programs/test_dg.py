@@ -134,6 +134,23 @@ class Dg(ProgramTest):
     def test_a_restart_takes_the_case_in_another_spelling(self):
         self.report(self.case(max_steps=1), "--checkpoint", "saved")
         self.assertEqual(self.report(self.case(max_steps=2, degree=3.0), "--restart", "saved")["steps"], 2)
+        defaults = {"alpha_max": 0.5, "alpha_min": 0.001, "alpha_smooth": True, "refinement_boxes": [],
+                    "indicator_variable": "density_pressure", "time_integrator": "carpenter_kennedy_2n54"}
+        self.assertEqual(self.report(self.case(max_steps=2, **defaults), "--restart", "saved")["steps"], 2)
+        self.assert_refused([self.case(alpha_max=0.4), "--restart", "saved"], "'alpha_max' is 0.5, not 0.4")
+
+    def test_a_square_may_lie_far_from_the_origin(self):
+        far = {"domain_min": [100000.1, 0], "max_steps": 1}
+        self.assertEqual(self.report(self.case(**far, domain_max=[100001.2, 1.1]))["elements"], 64)
+        self.assert_refused([self.case(**far, domain_max=[100001.2, 1.1000001])], "domain_max")
+
+    def test_a_checkpoint_spares_a_log_behind_standard_output(self):
+        log = self.folder / "job.log"
+        log.write_text("old")
+        with log.open("a") as stream:
+            result = self.run_program(self.case(max_steps=1), "--checkpoint", "/dev/stdout", stdout=stream)
+        self.assertEqual((result.returncode, log.read_text()), (2, "old"))
+        self.assertIn("cannot follow other data", result.stderr)
 
     def test_a_run_that_stopped_goes_on_from_its_checkpoint_with_the_limiter(self):
         patch = {"refinement_boxes": [{"min": [-0.75] * 2, "max": [0.75] * 2}], "end_time": 0.4}
@@ -235,7 +252,7 @@ class Dg(ProgramTest):
         self.assert_refused([self.case(id=5)], "'id' is 5")
         self.assert_refused(["absent.json"], "absent.json")
         (self.folder / "cut.json").write_text('{"cases":\n[{"id"')
-        self.assert_refused(["cut.json"], "cut.json: parse error at line 2")
+        self.assert_refused(["cut.json"], "cut.json: not JSON", "at line 2")
         (self.folder / "twice.json").write_text('{"cases": [{"degree": 2, "adaptation": {"degree": 3}, "degree": 4}]}')
         self.assert_refused(["twice.json"], "twice.json", '"degree" occurs twice')
 

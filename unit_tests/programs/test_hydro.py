@@ -349,6 +349,8 @@ class Files(HydroTest):
         self.assert_refused(["--cells", 1000000, "--output", "absent/f.vtu"], "absent/f.vtu")
         self.assert_refused(["--profile", "f", "--output", "./f"], "--profile and --output", "one file")
         self.assert_refused(["--profile", "/dev/stdout", "--output", "/dev/stdout"], "one file")
+        (self.folder / "ahead").symlink_to("f")
+        self.assert_refused(["--profile", "f", "--output", "ahead"], "one file")
 
     def test_leading_zeros_in_a_list_are_not_octal(self):
         self.assertIn("10 x 8 cells", self.run_program("--cells", "010,08").stdout)
@@ -363,6 +365,18 @@ class Files(HydroTest):
         for part in ["400 cells, 1 of them mixed", "left", "right", "mass 0.5625", "energy 1.325"]:
             self.assertIn(part, result.stdout)
         self.assertIn("--profile", self.run_program("--help").stdout)
+        self.assertRegex(self.run_program("--version").stdout, r"^trowel-hydro \d+\.\d+\.\d+\n$")
+
+    def test_a_log_behind_standard_output_keeps_its_lines_and_gets_the_report(self):
+        report = self.run_program("--cells", 4, "--profile", "line.csv").stdout
+        log = self.folder / "job.log"
+        log.write_text("old\n")
+        with log.open("a") as stream:
+            self.assertEqual(self.run_program("--cells", 4, "--profile", "/dev/stdout", stdout=stream).returncode, 0)
+        text = log.read_text()
+        self.assertTrue(text.startswith("old\n"))
+        self.assertIn((self.folder / "line.csv").read_text(), text)
+        self.assertIn(report.splitlines()[-1], text)
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ namespace files = std::filesystem;
 
 bool is_open_descriptor(files::path const& path) {
   std::error_code missing;
-  return files::equivalent(path.parent_path(), "/dev/fd", missing) && files::exists(path, missing);
+  return files::equivalent(path.parent_path(), "/dev/fd", missing) && files::is_symlink(path, missing);
 }
 }  // namespace
 

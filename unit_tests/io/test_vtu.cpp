@@ -115,6 +115,7 @@ TEST_F(Vtu, an_output_file_follows_what_an_open_descriptor_holds) {
   std::fputs(" after", log.get());
   std::fflush(log.get());
   EXPECT_EQ(content(), "before new after");
+  EXPECT_THROW(OutputFile("/dev/fd/."), Error);
 }
 
 TEST_F(Vtu, an_output_file_appears_on_commit_and_keeps_links_and_permissions) {

@@ -5,7 +5,9 @@ find_package(nlohmann_json REQUIRED)
 add_library(trowel_console STATIC common/command_line.cpp common/report.cpp)
 trowel_configure_target(trowel_console fmt::fmt nlohmann_json::nlohmann_json)
 target_link_libraries(trowel_console PRIVATE CLI11::CLI11)
-target_compile_definitions(trowel_console PRIVATE "TROWEL_RELEASE=\"${PROJECT_VERSION}\"")
+# Not a definition: Kokkos's compiler launcher for CUDA would drop its quotes.
+file(CONFIGURE OUTPUT release.hpp CONTENT "#pragma once\ninline constexpr char const* release = \"@PROJECT_VERSION@\";\n" @ONLY)
+target_include_directories(trowel_console PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 target_include_directories(trowel_console PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
 
 if(distributed IN_LIST TROWEL_MODULES)

@@ -1,4 +1,5 @@
 #include <common/command_line.hpp>
+#include <release.hpp>
 
 #include <fmt/core.h>
 #include <CLI/CLI.hpp>
@@ -28,7 +29,7 @@ CommandLine::CommandLine(std::string const& program, std::string const& descript
       // Kokkos 3.4 warns on standard output, which belongs to the report.
       kokkos_arguments_{program, "--kokkos-disable-warnings"} {
   app_->add_flag("--json", json_, "Print the report as one JSON object");
-  app_->set_version_flag("--version", program + " " TROWEL_RELEASE);
+  app_->set_version_flag("--version", program + " " + release);
   app_->footer("Kokkos's own --kokkos-... flags are passed on; --kokkos-help lists them.");
 }
 

@@ -30,10 +30,16 @@ parse_backend() {
 
 # Builds the target $2 of the preset $1. Standard output stays free for the program's own.
 build() {
-  if [[ ! -e $root/build/$1/build.ninja ]]; then
-    cmake -S "$root" --preset "$1" --log-level=NOTICE >&2
+  local source=$root
+  if [[ $1 == cuda && $root == *[[:space:]]* ]]; then
+    # Kokkos's compiler wrappers split a path at its spaces, so the build goes through a link.
+    source=${XDG_CACHE_HOME:-$HOME/.cache}/trowel/$(cksum <<<"$root" | tr ' ' -)
+    mkdir -p "${source%/*}" && ln -sfn "$root" "$source"
   fi
-  cmake --build "$root/build/$1" --target "$2" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" >&2
+  if [[ ! -e $source/build/$1/build.ninja ]]; then
+    cmake -S "$source" --preset "$1" --log-level=NOTICE >&2
+  fi
+  cmake --build "$source/build/$1" --target "$2" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" >&2
 }
 
 # Keeps each OpenMP thread near its memory, unless the user has chosen otherwise.

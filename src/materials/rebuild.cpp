@@ -40,8 +40,7 @@ ChangeLinks MapRebuild::start_changes(std::int64_t capacity) {
                 {Span<std::uint64_t>(bad_change_on_device(), 1), no_bad_change},
                 {Span<std::uint64_t>(proposed, 1), 0}});
   return {work_.first_links.data(), work_.links.data(),
-          std::min<std::uint64_t>(work_.links.size(), max_slot_count),
-          reinterpret_cast<AtomicCount*>(proposed)};
+          std::min<std::uint64_t>(work_.links.size(), max_slot_count), proposed};
 }
 
 /// Waits, sets the sizes of the next layout, and returns the number of its partial slots.

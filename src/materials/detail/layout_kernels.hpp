@@ -39,7 +39,7 @@ struct NextComposition {
     ChangeLinks const& changes = source.changes;
     auto cell = static_cast<int>(candidate);
     if (changes.first) {
-      if (static_cast<AtomicCount>(candidate) >= *changes.proposed) return -1;
+      if (static_cast<std::uint64_t>(candidate) >= *changes.proposed) return -1;
       cell = changes.links[candidate].cell;
       if (*bad_change != no_bad_change || changes.first[cell] != candidate) return -1;
     }

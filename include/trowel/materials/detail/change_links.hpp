@@ -1,5 +1,6 @@
 // The changes of an update, chained cell by cell, so that they need no sorting.
 #pragma once
+#include <trowel/core/detail/counter.hpp>
 #include <trowel/core/detail/launch.hpp>
 #include <trowel/materials/ranges.hpp>
 
@@ -10,19 +11,15 @@ struct ChangeLink {
   int next;      ///< the cell's next link, or -1
 };
 
-/// Not std::uint64_t: for `unsigned long`, Kokkos 3.4 adds on CUDA in a compare-and-swap loop, whose time
-/// grows with the square of the threads that meet in it.
-using AtomicCount = unsigned long long;
-
 struct ChangeLinks {
   int* first = nullptr;  ///< per cell
   ChangeLink* links = nullptr;
   std::uint64_t capacity = 0;
-  AtomicCount* proposed = nullptr;  ///< counts those beyond the capacity too
+  std::uint64_t* proposed = nullptr;  ///< counts those beyond the capacity too
 
   /// One thread adds all changes of a cell.
   KOKKOS_FUNCTION void add(int cell, int material, bool leaves) const {
-    AtomicCount const link = Kokkos::atomic_fetch_add(proposed, AtomicCount{1});
+    std::uint64_t const link = take_number(proposed);
     if (link >= capacity) return;
     links[link] = {cell, leaves ? ~material : material, first[cell]};
     first[cell] = static_cast<int>(link);

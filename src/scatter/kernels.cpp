@@ -40,10 +40,6 @@ struct BuiltInDispatch {
   }
 };
 
-struct OneRouteDispatch : BuiltInDispatch {
-  static constexpr bool takes_many_routes = false;
-};
-
 struct alignas(16) TwoDoubles {
   double first, second;
 
@@ -81,8 +77,8 @@ void launch_built_in(Queue const& queue, Batch const& batch) {
     if (batch.pairs.form == Form::sorted && batch.combine == Combine::add && batch.route_count == 1 &&
         batch.routes[0].kind == ScalarKind::float64) {
       if (!is_made_of_two_doubles(batch.routes[0]))
-        return launch(queue, batch.workers, ScatterKernel<Form::sorted, AddDispatch<double>>(batch));
-      ScatterKernel<Form::sorted, AddDispatch<TwoDoubles>> kernel(batch);
+        return launch(queue, batch.workers, ScatterKernel<Form::sorted, AddDispatch<double>>{batch, {}});
+      ScatterKernel<Form::sorted, AddDispatch<TwoDoubles>> kernel{batch, {}};
       Route& route = kernel.batch.routes[0];
       route.width /= 2;
       route.tiles_per_plane = ceil_div(route.tiles_per_plane, 2);
@@ -90,7 +86,6 @@ void launch_built_in(Queue const& queue, Batch const& batch) {
                     std::int64_t{route.columns} * route.block_planes * route.tiles_per_plane * block_size,
                     kernel);
     }
-    if (batch.route_count == 1) return launch_batch(queue, batch, OneRouteDispatch{});
   }
   if (!launch_on_one_core<BuiltInDispatch>(queue, batch)) launch_batch(queue, batch, BuiltInDispatch{});
 }

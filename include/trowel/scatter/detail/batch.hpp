@@ -30,18 +30,15 @@ struct ScatterShape {
   }
 };
 
-template <int Capacity>
-struct BatchOf {
-  static constexpr int capacity = Capacity;
+struct Batch {
+  static constexpr int capacity = 32;
   Pairs pairs;
   Combine combine;
   int route_count;
   std::int64_t workers;  ///< GPU threads, or shares of a CPU
   std::int64_t rows_per_share;
-  Route routes[Capacity];
+  Route routes[capacity];
 };
-
-using Batch = BatchOf<32>;
 
 /// Launches a batch with the kernel for its value types.
 using BatchLauncher = std::function<void(Queue const&, Batch const&)>;

@@ -3,8 +3,6 @@
 #include <trowel/scatter/detail/share_order.hpp>
 #include <trowel/scatter/detail/tile_order.hpp>
 
-#include <algorithm>
-
 namespace trowel::detail::scatter {
 /// A worker's part of one plane of a route.
 template <Form Storage>
@@ -36,26 +34,19 @@ struct MoveTask {
   }
 };
 
-/// `Dispatch` runs a task with the scalar type and the operation that it stands for. Unless it
-/// `takes_many_routes`, the kernel has room for one: a GPU's launch takes longer with more bytes of
-/// arguments.
+/// `Dispatch` runs a task with the scalar type and the operation that it stands for.
 template <Form Storage, class Dispatch>
 struct ScatterKernel {
   static constexpr char const* label = "trowel::scatter::move";
-  BatchOf<Dispatch::takes_many_routes ? Batch::capacity : 1> batch;
+  Batch batch;
   Dispatch dispatch;
-
-  explicit ScatterKernel(Batch const& all, Dispatch const& given = {})
-      : batch{all.pairs, all.combine, all.route_count, all.workers, all.rows_per_share, {}}, dispatch(given) {
-    std::copy_n(all.routes, all.route_count, batch.routes);
-  }
 
   KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t worker) const {
     if constexpr (on_gpu) {
       int tile = static_cast<int>(worker / block_size), index = 0;
-      if constexpr (Dispatch::takes_many_routes) {
-        while (index + 1 < batch.route_count && tile >= batch.routes[index + 1].first_tile) ++index;
-      }
+      while (Dispatch::takes_many_routes && index + 1 < batch.route_count &&
+             tile >= batch.routes[index + 1].first_tile)
+        ++index;
       Route const& route = batch.routes[index];
       tile -= route.first_tile;
       int const plane = tile < route.tiles_per_plane ? 0 : tile / route.tiles_per_plane;

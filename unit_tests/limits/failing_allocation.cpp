@@ -11,14 +11,22 @@ namespace trowel::test {
 namespace {
 [[maybe_unused]] constexpr std::size_t largest_spared_bytes = 256;
 
-/// The versions of Kokkos that report fences keep a map entry for each address at which a stream's instance
-/// has ever lain. Such a block comes once, whereas a leak comes again with each run.
-constexpr int runs_to_show_a_leak = detail::on_gpu && detail::kokkos_reports_fences ? 4 : 1;
-
 std::atomic<bool> is_counting = false;
 std::atomic<long> counted = 0, failing = -1, live_blocks = 0;
 
 bool must_fail() { return is_counting && counted++ == failing; }
+
+/// Only its changes mean something. Kokkos 4 keeps a block for each address at which a stream's instance has
+/// ever lain, and numbers these in turn: the number of an unseen address counts them.
+long blocks_of_trowel() {
+#if defined(KOKKOS_ENABLE_CUDA) && KOKKOS_VERSION >= 40000
+  static std::uintptr_t unseen = 0;
+  long const kept = Kokkos::Tools::Experimental::Impl::idForInstance<Kokkos::Cuda>(++unseen);
+  return live_blocks - kept;
+#else
+  return live_blocks;
+#endif
+}
 
 bool is_trowels(std::string_view label) { return label.rfind("trowel::", 0) == 0; }
 
@@ -55,15 +63,11 @@ void expect_survival(std::function<std::vector<double>()> const& scenario) {
   std::vector<double> const undisturbed = scenario();
   do {
     ++failing;
-    long leaked = 0;
-    int runs = 0;
-    do {
-      counted = 0;
-      long const blocks = live_blocks;
-      bool const is_alike = scenario() == undisturbed;
-      leaked = live_blocks - blocks;
-      EXPECT_TRUE(is_alike) << "after allocation " << failing << " failed";
-    } while (leaked > 0 && ++runs < runs_to_show_a_leak);
+    counted = 0;
+    long const blocks = blocks_of_trowel();
+    bool const is_alike = scenario() == undisturbed;
+    long const leaked = blocks_of_trowel() - blocks;
+    EXPECT_TRUE(is_alike) << "after allocation " << failing << " failed";
     EXPECT_EQ(leaked, 0) << "after allocation " << failing << " failed";
   } while (failing < counted && !testing::Test::HasFailure());
   EXPECT_GT(failing, 0) << "no allocation was made to fail";

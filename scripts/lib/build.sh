@@ -35,6 +35,8 @@ build() {
     # Kokkos's compiler wrappers split a path at its spaces, so the build goes through a link.
     source=${XDG_CACHE_HOME:-$HOME/.cache}/trowel/$(cksum <<<"$root" | tr ' ' -)
     mkdir -p "${source%/*}" && ln -sfn "$root" "$source"
+    # A configuration that failed without the link has cached paths with the space.
+    [[ -e $source/build/$1/build.ninja ]] || rm -f "$source/build/$1/CMakeCache.txt"
   fi
   if [[ ! -e $source/build/$1/build.ninja ]]; then
     cmake -S "$source" --preset "$1" --log-level=NOTICE >&2

@@ -1,9 +1,25 @@
 # MPI is used where it is found, unless TROWEL_ENABLE_MPI says otherwise.
 
+# Open MPI's runtime package has mpicxx but no mpi.h, and on that FindMPI stops the whole configuration.
+function(trowel_mpi_lacks_header result)
+  set(${result} OFF PARENT_SCOPE)
+  find_program(mpi_wrapper mpicxx HINTS ${MPI_HOME} ENV MPI_HOME PATH_SUFFIXES bin NO_CACHE)
+  if(mpi_wrapper AND NOT MPI_CXX_COMPILER AND NOT MPIEXEC_EXECUTABLE)
+    execute_process(COMMAND "${mpi_wrapper}" -E -x c++ -include mpi.h /dev/null RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+    if(failed)
+      message(NOTICE "Trowel: ${mpi_wrapper} finds no mpi.h. For several ranks, install MPI's headers and set TROWEL_ENABLE_MPI=ON.")
+      set(${result} ON PARENT_SCOPE)
+    endif()
+  endif()
+endfunction()
+
 # Only MPI's C interface is called.
 set(MPI_CXX_SKIP_MPICXX ON)
 if(NOT DEFINED TROWEL_ENABLE_MPI)
-  find_package(MPI 3 QUIET COMPONENTS CXX)
+  trowel_mpi_lacks_header(mpi_lacks_header)
+  if(NOT mpi_lacks_header)
+    find_package(MPI 3 QUIET COMPONENTS CXX)
+  endif()
 endif()
 option(TROWEL_ENABLE_MPI "Let the module distributed work across MPI ranks" ${MPI_CXX_FOUND})
 if(TROWEL_ENABLE_MPI)

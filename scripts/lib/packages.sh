@@ -10,12 +10,14 @@ build_packages=(
 # Without these the build leaves out qr and MPI.
 optional_packages=(
   libopenblas-dev:openblas_config.h libsuitesparse-dev:suitesparse/colamd.h libmetis-dev:metis.h
-  libopenmpi-dev:mpicxx
+  libopenmpi-dev:mpi.h
 )
 
 is_present() {
+  local compiler=c++
+  if [[ $1 == mpi.h ]]; then compiler=mpicxx; fi
   if [[ $1 =~ \.(h|hpp)$ ]]; then
-    printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | c++ -E -x c++ - >/dev/null 2>&1
+    printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | "$compiler" -E -x c++ - >/dev/null 2>&1
   elif [[ $1 == /* ]]; then
     [[ -e $1 ]]
   else

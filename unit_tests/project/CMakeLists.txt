@@ -3,6 +3,8 @@
 add_test(NAME layering COMMAND "${CMAKE_COMMAND}" "-DPROJECT_SOURCE_DIR=${PROJECT_SOURCE_DIR}"
                                -P "${CMAKE_CURRENT_SOURCE_DIR}/check_layering.cmake")
 add_test(NAME compare COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/test_compare.py")
+add_test(NAME mpi_detection COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/test_mpi_detection.py")
+set_tests_properties(mpi_detection PROPERTIES ENVIRONMENT "TROWEL_CMAKE=${CMAKE_COMMAND}")
 
 if(TROWEL_ENABLE_EXAMPLES)
   add_library(trowel_label_printer MODULE label_printer.cpp)

@@ -3,6 +3,7 @@
 #include <trowel/core/output_file.hpp>
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -22,17 +23,17 @@ inline void check_outputs(std::vector<std::string> const& inputs, std::vector<Ou
     files::path const resolved = files::weakly_canonical(named, missing);
     return missing ? named.lexically_normal() : resolved;
   };
-  for (auto output = outputs.begin(); output != outputs.end(); ++output) {
-    if (output->path.empty()) continue;
+  std::map<files::path, std::string> option_at;
+  for (Output const& output : outputs) {
+    if (output.path.empty()) continue;
     for (std::string const& input : inputs) {
-      if (files::equivalent(output->path, input, missing))
-        throw InvalidArgument(output->option + " would overwrite the input " + input);
+      if (files::equivalent(output.path, input, missing))
+        throw InvalidArgument(output.option + " would overwrite the input " + input);
     }
-    OutputFile::check_writable(output->path);
-    for (auto earlier = outputs.begin(); earlier != output; ++earlier) {
-      if (!earlier->path.empty() && place(*earlier) == place(*output))
-        throw InvalidArgument(earlier->option + " and " + output->option + " name one file, " + output->path);
-    }
+    OutputFile::check_writable(output.path);
+    auto const [earlier, is_first] = option_at.emplace(place(output), output.option);
+    if (!is_first)
+      throw InvalidArgument(earlier->second + " and " + output.option + " name one file, " + output.path);
   }
 }
 }  // namespace trowel::examples

@@ -89,4 +89,14 @@ std::string pvtu_path(std::string const& path) {
   bool const has_vtk_ending = name.extension() == ".vtu" || name.extension() == ".pvtu";
   return has_vtk_ending ? name.replace_extension(".pvtu").string() : path + ".pvtu";
 }
+
+std::vector<Output> vtk_outputs(Communicator const& ranks, std::string const& path,
+                                std::vector<Output> others) {
+  bool const has_pieces = !path.empty() && !writes_one_vtu(ranks, path);
+  others.push_back({"--output", has_pieces ? pvtu_path(path) : path});
+  std::string const stem = std::filesystem::path(others.back().path).replace_extension().string();
+  for (int rank = 0; has_pieces && rank < ranks.size(); ++rank)
+    others.push_back({"--output", stem + "_" + std::to_string(rank) + ".vtu"});
+  return others;
+}
 }  // namespace trowel::examples

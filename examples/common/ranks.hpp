@@ -1,5 +1,6 @@
 #pragma once
 #include <common/command_line.hpp>
+#include <common/outputs.hpp>
 #include <trowel/distributed/communicator.hpp>
 
 #include <functional>
@@ -19,8 +20,7 @@ inline bool writes_one_vtu(Communicator const& ranks, std::string const& path) {
   return ranks.size() == 1 && path != pvtu_path(path);
 }
 
-/// The file that `--output path` makes, apart from its pieces; none for an empty path.
-inline std::string vtk_path(Communicator const& ranks, std::string const& path) {
-  return path.empty() || writes_one_vtu(ranks, path) ? path : pvtu_path(path);
-}
+/// `others`, and then the files that `--output path` makes, with the piece of each rank.
+std::vector<Output> vtk_outputs(Communicator const& ranks, std::string const& path,
+                                std::vector<Output> others = {});
 }  // namespace trowel::examples

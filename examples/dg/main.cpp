@@ -64,9 +64,10 @@ nlohmann::ordered_json as_object(Case const& problem, Result const& result) {
 
 /// Only a checkpoint may take the place of the one that the run starts from.
 void check_files(Communicator const& ranks, std::string const& cases, Options const& options) {
-  examples::Output const fields{"--output", examples::vtk_path(ranks, options.output)};
-  examples::check_outputs({cases}, {fields, {"--checkpoint", options.checkpoint}});
-  examples::check_outputs({options.restart}, {fields});
+  auto outputs = examples::vtk_outputs(ranks, options.output);
+  examples::check_outputs({options.restart}, outputs);
+  outputs.push_back({"--checkpoint", options.checkpoint});
+  examples::check_outputs({cases}, outputs);
 }
 
 int run_cases(Communicator const& ranks, std::vector<Case> const& cases, Options const& options, bool json) {

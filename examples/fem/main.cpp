@@ -100,9 +100,7 @@ int main(int argc, char** argv) {
   command_line.add("--output", &output, "A VTU file for the solution; on several ranks, a PVTU file");
   return run_on_ranks(command_line, argc, argv, [&](trowel::Communicator const& ranks) {
     check_options(options);
-    on_first_rank(ranks, "--output", [&] {
-      check_outputs({mesh_path}, {{"--output", vtk_path(ranks, output)}});
-    });
+    on_first_rank(ranks, "--output", [&] { check_outputs({mesh_path}, vtk_outputs(ranks, output)); });
     FemSolution const solution = solve_file(ranks, mesh_path, levels, options);
     bool const has_converged = solution.history.failure.empty();
     if (has_converged && !output.empty()) write_solution(output, solution);

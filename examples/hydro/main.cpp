@@ -24,8 +24,8 @@ struct Run {
 Run simulate(Communicator const& ranks, Options const& options) {
   Problem const problem = read_problem(options.file, options.cells, ranks.size());
   if (ranks.rank() == 0) {
-    examples::check_outputs({options.file}, {{"--profile", options.profile},
-                                             {"--output", examples::vtk_path(ranks, options.output)}});
+    examples::check_outputs({options.file},
+                            examples::vtk_outputs(ranks, options.output, {{"--profile", options.profile}}));
   }
 
   Queue const queue;

@@ -256,6 +256,14 @@ class Dg(ProgramTest):
         (self.folder / "twice.json").write_text('{"cases": [{"degree": 2, "adaptation": {"degree": 3}, "degree": 4}]}')
         self.assert_refused(["twice.json"], "twice.json", '"degree" occurs twice')
 
+    def test_no_piece_of_the_output_takes_the_place_of_a_checkpoint(self):
+        case = self.case(max_steps=1)
+        self.report(case, "--checkpoint", "f_0.vtu")
+        saved = (self.folder / "f_0.vtu").read_bytes()
+        self.assert_refused([case, "--restart", "f_0.vtu", "--output", "f.pvtu"], "overwrite the input f_0.vtu")
+        self.assertEqual((self.folder / "f_0.vtu").read_bytes(), saved)
+        self.assert_refused([case, "--checkpoint", "f_1.vtu", "--output", "f.vtu"], "one file, f_1.vtu", ranks=2)
+
 
 if __name__ == "__main__":
     unittest.main()

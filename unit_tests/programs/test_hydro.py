@@ -351,6 +351,7 @@ class Files(HydroTest):
         self.assert_refused(["--profile", "/dev/stdout", "--output", "/dev/stdout"], "one file")
         (self.folder / "ahead").symlink_to("f")
         self.assert_refused(["--profile", "f", "--output", "ahead"], "one file")
+        self.assert_refused(["--profile", "f_0.vtu", "--output", "f.pvtu"], "one file, f_0.vtu")
 
     def test_leading_zeros_in_a_list_are_not_octal(self):
         self.assertIn("10 x 8 cells", self.run_program("--cells", "010,08").stdout)

@@ -1,7 +1,7 @@
 #include <common/command_line.hpp>
 #include <release.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <CLI/CLI.hpp>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include <common/report.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 #include <nlohmann/json.hpp>
 

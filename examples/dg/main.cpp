@@ -5,7 +5,7 @@
 #include <trowel/core/error.hpp>
 #include <trowel/core/spaces.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <cmath>

@@ -5,7 +5,7 @@
 #include <dg/run.hpp>
 #include <trowel/dg.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 

@@ -4,7 +4,7 @@
 #include <common/report.hpp>
 #include <trowel/dg.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 namespace shallow_water {

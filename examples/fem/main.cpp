@@ -3,7 +3,7 @@
 #include <fem/input.hpp>
 #include <fem/solver.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 namespace trowel::examples {

@@ -2,7 +2,7 @@
 
 #include <KokkosBlas1_axpby.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace trowel::examples {
 namespace {

@@ -6,7 +6,7 @@
 #include <trowel/ad.hpp>
 #include <trowel/qr.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <cmath>

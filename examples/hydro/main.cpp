@@ -3,7 +3,7 @@
 #include <common/report.hpp>
 #include <hydro/output.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 namespace trowel::hydro {

@@ -4,7 +4,7 @@
 #include <trowel/distributed.hpp>
 #include <trowel/io/pvtu.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -1,6 +1,6 @@
 #include <hydro/partition.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

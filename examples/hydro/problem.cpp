@@ -2,7 +2,7 @@
 #include <hydro/problem.hpp>
 #include <hydro/setting.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cerrno>

@@ -2,7 +2,7 @@
 #include <hydro/setting.hpp>
 #include <trowel/core/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // Makes the map and the fields, and paints the problem's regions into them.
 #include <hydro/flow.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace trowel::hydro {
 namespace {

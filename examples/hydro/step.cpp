@@ -4,7 +4,7 @@
 #include <hydro/lagrange.hpp>
 #include <hydro/remap.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace trowel::hydro {
 namespace {

@@ -7,7 +7,7 @@
 #include <trowel/io/matrix_market.hpp>
 #include <trowel/qr.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <strings.h>
 #include <nlohmann/json.hpp>
 

@@ -1,7 +1,7 @@
 #include <tour/composition.hpp>
 #include <trowel/mesh/geometry.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -5,7 +5,7 @@
 #include <trowel/io/gmsh.hpp>
 #include <trowel/mesh.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>

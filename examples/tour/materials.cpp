@@ -3,7 +3,7 @@
 #include <trowel/fields.hpp>
 #include <trowel/materials.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

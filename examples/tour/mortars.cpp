@@ -5,7 +5,7 @@
 #include <trowel/dg/mortar_plan.hpp>
 #include <trowel/dg/tree.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -4,7 +4,7 @@
 #include <tour/residual_inputs.hpp>
 #include <tour/tour.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -5,7 +5,7 @@
 #include <trowel/fields.hpp>
 #include <trowel/scatter.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

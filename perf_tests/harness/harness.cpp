@@ -1,7 +1,7 @@
 #include <harness/harness.hpp>
 
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #ifdef TROWEL_HAS_MPI
 #include <common/launched_ranks.hpp>

@@ -7,7 +7,7 @@
 #include <trowel/qr.hpp>
 
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <filesystem>

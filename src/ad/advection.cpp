@@ -2,7 +2,7 @@
 #include <trowel/ad/advection.hpp>
 #include <trowel/ad/transfer.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include <trowel/ad/detail/layout.hpp>
 #include <trowel/core/memory.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

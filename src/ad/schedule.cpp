@@ -2,7 +2,7 @@
 #include <trowel/ad/detail/schedule.hpp>
 #include <trowel/core/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

@@ -2,7 +2,7 @@
 #include <trowel/ad/transfer.hpp>
 #include <trowel/core/detail/launch.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

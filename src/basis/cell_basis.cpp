@@ -3,7 +3,7 @@
 #include <trowel/basis/lagrange.hpp>
 #include <trowel/core/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 #include <trowel/basis/gauss.hpp>
 #include <trowel/core/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -1,7 +1,7 @@
 #include <trowel/basis/matrix.hpp>
 #include <trowel/core/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 #include <trowel/core/error.hpp>
 #include <trowel/core/output_file.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -2,7 +2,7 @@
 #include <trowel/core/error.hpp>
 #include <trowel/core/queue.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cctype>
 

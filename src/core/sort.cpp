@@ -2,7 +2,7 @@
 // over threads and tiles gives every key its place without atomics.
 #include <trowel/core/detail/sort.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

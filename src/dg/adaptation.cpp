@@ -7,7 +7,7 @@
 #include <trowel/distributed/detail/collectives.hpp>
 #include <trowel/distributed/distributed_scatter.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace trowel::dg::detail {
 struct MarkElementsKernel {

@@ -5,7 +5,7 @@
 #include <trowel/dg/discretization_base.hpp>
 #include <trowel/distributed/detail/collectives.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -3,7 +3,7 @@
 #include <trowel/core/memory.hpp>
 #include <trowel/dg/checkpoint.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

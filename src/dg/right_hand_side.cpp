@@ -4,7 +4,7 @@
 #include <dg/view_checks.hpp>
 #include <trowel/dg/discretization_base.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

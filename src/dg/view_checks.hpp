@@ -3,7 +3,7 @@
 #include <trowel/core/error.hpp>
 #include <trowel/dg/detail/namespace.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace trowel::dg::detail {
 template <class A, class B>

@@ -5,7 +5,7 @@
 #include <trowel/core/memory.hpp>
 #include <trowel/dg/volume_plan.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

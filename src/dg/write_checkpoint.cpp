@@ -4,7 +4,7 @@
 #include <trowel/core/output_file.hpp>
 #include <trowel/dg/checkpoint.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include <distributed/routing.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

@@ -1,6 +1,6 @@
 #include <distributed/transport.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #if defined(OPEN_MPI)
 #include <mpi-ext.h>
 #endif

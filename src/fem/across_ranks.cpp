@@ -4,7 +4,7 @@
 #include <trowel/distributed/detail/collectives.hpp>
 #include <trowel/mesh/ownership.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

@@ -3,7 +3,7 @@
 #include <fem/detail/gather.hpp>
 #include <fem/detail/plan.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

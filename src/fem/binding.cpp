@@ -3,7 +3,7 @@
 #include <fem/detail/plan.hpp>
 #include <trowel/core/detail/sort.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

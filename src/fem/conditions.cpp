@@ -5,7 +5,7 @@
 #include <trowel/distributed/detail/collectives.hpp>
 #include <trowel/mesh/geometry.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -4,7 +4,7 @@
 #include <mesh/detail/elements.hpp>
 #include <mesh/detail/entity_table.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

@@ -2,7 +2,7 @@
 #include <fem/detail/space_state.hpp>
 #include <mesh/detail/elements.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -3,7 +3,7 @@
 #include <trowel/fem/detail/batch.hpp>
 #include <trowel/mesh/geometry.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

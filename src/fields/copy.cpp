@@ -3,7 +3,7 @@
 #include <trowel/core/error.hpp>
 #include <trowel/fields/copy.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace trowel {
 namespace detail {

@@ -4,7 +4,7 @@
 #include <trowel/core/memory.hpp>
 #include <trowel/fields/fill.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace trowel {
 namespace detail {

@@ -2,7 +2,7 @@
 #include <trowel/core/output_file.hpp>
 #include <trowel/io/matrix_market.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -2,7 +2,7 @@
 #include <trowel/distributed/detail/collectives.hpp>
 #include <trowel/io/pvtu.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

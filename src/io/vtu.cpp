@@ -1,7 +1,7 @@
 #include <io/detail/scanner.hpp>
 #include <io/detail/vtu_writer.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>

@@ -1,6 +1,6 @@
 #include <materials/detail/catalogue.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 #include <set>

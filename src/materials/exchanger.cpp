@@ -3,7 +3,7 @@
 #include <trowel/distributed/detail/collectives.hpp>
 #include <trowel/fields/fill.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <exception>
 

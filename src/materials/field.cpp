@@ -2,7 +2,7 @@
 #include <materials/detail/move_kernel.hpp>
 #include <trowel/materials/operations.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -3,7 +3,7 @@
 #include <materials/detail/rebuild.hpp>
 #include <trowel/distributed/detail/collectives.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include <materials/detail/rebuild.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <mutex>
 

@@ -1,7 +1,7 @@
 #include <materials/detail/outdated_views.hpp>
 #include <trowel/fields/fill.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

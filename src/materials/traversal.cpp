@@ -1,7 +1,7 @@
 #include <trowel/core/error.hpp>
 #include <trowel/materials/traversal.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace trowel::detail {
 void require_current(MapStamp const& stamp, std::string const& label) {

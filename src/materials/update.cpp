@@ -2,7 +2,7 @@
 #include <materials/detail/check_kernels.hpp>
 #include <trowel/fields/fill.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

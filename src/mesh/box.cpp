@@ -1,7 +1,7 @@
 #include <mesh/detail/box.hpp>
 #include <trowel/mesh/box.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

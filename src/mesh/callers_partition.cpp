@@ -3,7 +3,7 @@
 #include <mesh/detail/part.hpp>
 #include <mesh/detail/selector.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

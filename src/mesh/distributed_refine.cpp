@@ -7,7 +7,7 @@
 #include <trowel/mesh/partition.hpp>
 #include <trowel/mesh/refine.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

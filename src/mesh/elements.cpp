@@ -1,7 +1,7 @@
 #include <mesh/detail/elements.hpp>
 #include <trowel/core/machine.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

@@ -2,7 +2,7 @@
 #include <mesh/detail/jacobian.hpp>
 #include <trowel/mesh/mesh.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

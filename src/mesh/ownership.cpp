@@ -1,7 +1,7 @@
 #include <mesh/detail/part.hpp>
 #include <trowel/mesh/ownership.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

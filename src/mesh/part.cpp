@@ -1,7 +1,7 @@
 #include <mesh/detail/directory.hpp>
 #include <mesh/detail/part.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace trowel::detail::mesh {
 void refuse(std::string const& cause) { throw InvalidArgument("trowel::DistributedMesh: " + cause); }

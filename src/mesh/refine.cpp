@@ -5,7 +5,7 @@
 #include <mesh/detail/subdivision.hpp>
 #include <trowel/mesh/refine.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -2,7 +2,7 @@
 #include <mesh/detail/entity_table.hpp>
 #include <trowel/mesh/topology.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <tuple>
 

@@ -5,7 +5,7 @@
 #include <mesh/detail/jacobian.hpp>
 #include <trowel/basis/matrix.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include <mesh/detail/metis.hpp>
 #include <mesh/detail/rows.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <metis.h>
 
 #include <limits>

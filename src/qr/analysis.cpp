@@ -2,7 +2,7 @@
 #include <trowel/core/error.hpp>
 #include <trowel/core/machine.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <utility>

@@ -3,7 +3,7 @@
 #include <trowel/qr/dense_qr_batch.hpp>
 #include <trowel/qr/sparse_qr.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <limits>

@@ -3,7 +3,7 @@
 
 #include <amd.h>
 #include <colamd.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <metis.h>
 
 #include <algorithm>

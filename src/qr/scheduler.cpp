@@ -1,7 +1,7 @@
 #include <qr/detail/scheduler.hpp>
 #include <qr/detail/trace.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -4,7 +4,7 @@
 #include <trowel/core/detail/kokkos_compat.hpp>
 #include <trowel/core/error.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <utility>

@@ -1,7 +1,7 @@
 #include <scatter/checks.hpp>
 #include <scatter/overlap.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace trowel::detail::scatter {
 namespace {

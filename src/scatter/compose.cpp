@@ -2,7 +2,7 @@
 #include <scatter/state.hpp>
 #include <trowel/core/detail/sort.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace trowel::detail::scatter {
 /// The caller's index at a position.

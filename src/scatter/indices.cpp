@@ -1,7 +1,7 @@
 #include <scatter/indices.hpp>
 #include <trowel/core/detail/sort.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

@@ -1,7 +1,7 @@
 #include <scatter/checks.hpp>
 #include <scatter/state.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace trowel {
 namespace detail::scatter {

@@ -5,7 +5,7 @@
 #include <fem/input.hpp>
 #include <fem/physics.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <petscsnes.h>
 #include <nlohmann/json.hpp>
 

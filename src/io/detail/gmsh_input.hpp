@@ -1,7 +1,7 @@
 #pragma once
 #include <io/detail/scanner.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

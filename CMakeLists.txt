@@ -18,6 +18,9 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 
+# While an optional dependency is missing, the scripts configure again on every run.
+set(TROWEL_LACKS_DEPENDENCY OFF CACHE INTERNAL "")
+
 include(GNUInstallDirs)
 include(cmake/Modules.cmake)
 include(cmake/Kokkos.cmake)

@@ -11,11 +11,13 @@ foreach(module IN LISTS TROWEL_MODULES)
 endforeach()
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
+include(cmake/MpiFamily.cmake)
+trowel_identify_mpi(TROWEL_MPI_FAMILY)
 configure_package_config_file(cmake/TrowelConfig.cmake.in TrowelConfig.cmake
                               INSTALL_DESTINATION ${trowel_package_dir})
 write_basic_package_version_file(TrowelConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/TrowelConfig.cmake" "${PROJECT_BINARY_DIR}/TrowelConfigVersion.cmake"
-              cmake/KokkosIdentity.cmake
+              cmake/KokkosIdentity.cmake cmake/MpiFamily.cmake
         DESTINATION ${trowel_package_dir})
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -51,6 +51,11 @@ function(trowel_build_kokkos backend)
     set(TROWEL_KOKKOS_IS_FETCHED ON PARENT_SCOPE)
   endif()
 
+  if(source MATCHES "\\[.*\\]")
+    message(FATAL_ERROR "Kokkos's build takes the brackets in '${source}' for a pattern. Name a folder without any "
+                        "with TROWEL_DEPS_DIR or TROWEL_KOKKOS_SOURCE_DIR.")
+  endif()
+
   if(NOT backend)
     set(Kokkos_ENABLE_OPENMP ON CACHE BOOL "")
   elseif(backend STREQUAL CUDA)

@@ -30,4 +30,5 @@ if(trowel_missing)
   message(WARNING "Trowel leaves out qr, which needs ${trowel_missing} (Debian: libsuitesparse-dev, libmetis-dev, "
                   "libopenblas-dev). Add their prefix to CMAKE_PREFIX_PATH, or set TROWEL_ENABLE_QR=OFF.")
   list(REMOVE_ITEM TROWEL_MODULES qr)
+  set(TROWEL_LACKS_DEPENDENCY ON CACHE INTERNAL "")
 endif()

@@ -16,6 +16,11 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   endif()
 endif()
 
+string(TOUPPER "CMAKE_CXX_FLAGS_${CMAKE_BUILD_TYPE}" trowel_type_flags)
+if("${CMAKE_CXX_FLAGS} ${${trowel_type_flags}}" MATCHES "-Ofast|-ffast-math|-ffinite-math-only")
+  message(WARNING "With ${CMAKE_MATCH_0}, the compiler drops Trowel's checks for NaN and infinity.")
+endif()
+
 # Compiles `target` with the project's options and links it to the libraries that follow.
 function(trowel_configure_target target)
   target_compile_features(${target} PUBLIC cxx_std_17)

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # What the scripts share: the choice of a back end, and the build.
 
+unset CDPATH
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 # shellcheck source=scripts/lib/packages.sh
 source "$root/scripts/lib/packages.sh"
@@ -28,6 +29,9 @@ parse_backend() {
   fi
 }
 
+# Prints the internal variable $1 of the build folder $2.
+cached() { sed -n "s/^$1:INTERNAL=//p" "$2/CMakeCache.txt"; }
+
 # Builds the target $2 of the preset $1. Standard output stays free for the program's own.
 build() {
   local source=$root
@@ -38,10 +42,15 @@ build() {
     # A configuration that failed without the link has cached paths with the space.
     [[ -e $source/build/$1/build.ninja ]] || rm -f "$source/build/$1/CMakeCache.txt"
   fi
-  if [[ ! -e $source/build/$1/build.ninja ]]; then
+  local folder=$source/build/$1
+  if [[ -e $folder/CMakeCache.txt && ! $(cached CMAKE_CACHEFILE_DIR "$folder") -ef $folder ]]; then
+    echo "build/$1 was copied or moved here, so it is configured afresh, with the default options." >&2
+    rm -f "$folder"/{CMakeCache.txt,build.ninja}
+  fi
+  if [[ ! -e $folder/build.ninja || $(cached TROWEL_LACKS_DEPENDENCY "$folder") != OFF ]]; then
     cmake -S "$source" --preset "$1" --log-level=NOTICE >&2
   fi
-  cmake --build "$source/build/$1" --target "$2" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" >&2
+  cmake --build "$folder" --target "$2" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" >&2
 }
 
 # Keeps each OpenMP thread near its memory, unless the user has chosen otherwise.

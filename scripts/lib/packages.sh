@@ -4,7 +4,7 @@
 # Each entry is a package, and the program, header or path that shows that it is there already.
 build_packages=(
   g++:c++ cmake:cmake make:make ninja-build:ninja python3:python3
-  libfmt-dev:fmt/core.h libcli11-dev:CLI/CLI.hpp nlohmann-json3-dev:nlohmann/json.hpp
+  libfmt-dev:fmt/format.h libcli11-dev:CLI/CLI.hpp nlohmann-json3-dev:nlohmann/json.hpp
   libgtest-dev:gtest/gtest.h libbenchmark-dev:benchmark/benchmark.h
 )
 # Without these the build leaves out qr and MPI.
@@ -14,10 +14,11 @@ optional_packages=(
 )
 
 is_present() {
-  local compiler=c++
-  if [[ $1 == mpi.h ]]; then compiler=mpicxx; fi
-  if [[ $1 =~ \.(h|hpp)$ ]]; then
-    printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | "$compiler" -E -x c++ - >/dev/null 2>&1
+  if [[ $1 == mpi.h ]]; then
+    # Open MPI's runtime package has the wrapper too. Its other errors do not concern CMake.
+    command -v mpicxx >/dev/null && [[ $(mpicxx -E -x c++ -include mpi.h /dev/null 2>&1 >/dev/null) != *error*mpi.h* ]]
+  elif [[ $1 =~ \.(h|hpp)$ ]]; then
+    printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | c++ -E -x c++ - >/dev/null 2>&1
   elif [[ $1 == /* ]]; then
     [[ -e $1 ]]
   else

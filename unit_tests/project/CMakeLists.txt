@@ -5,6 +5,7 @@ add_test(NAME layering COMMAND "${CMAKE_COMMAND}" "-DPROJECT_SOURCE_DIR=${PROJEC
 add_test(NAME compare COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/test_compare.py")
 add_test(NAME mpi_detection COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/test_mpi_detection.py")
 set_tests_properties(mpi_detection PROPERTIES ENVIRONMENT "TROWEL_CMAKE=${CMAKE_COMMAND}")
+add_test(NAME scripts COMMAND Python3::Interpreter -B "${CMAKE_CURRENT_SOURCE_DIR}/test_scripts.py")
 
 if(TROWEL_ENABLE_EXAMPLES)
   add_library(trowel_label_printer MODULE label_printer.cpp)

@@ -52,8 +52,7 @@ function(trowel_build_kokkos backend)
   endif()
 
   if(source MATCHES "\\[.*\\]")
-    message(FATAL_ERROR "Kokkos's build takes the brackets in '${source}' for a pattern. Name a folder without any "
-                        "with TROWEL_DEPS_DIR or TROWEL_KOKKOS_SOURCE_DIR.")
+    message(FATAL_ERROR "Kokkos's build takes the brackets in '${source}' for a pattern. Rename that folder.")
   endif()
 
   if(NOT backend)

@@ -5,7 +5,8 @@ function(trowel_mpi_lacks_header result)
   set(${result} OFF PARENT_SCOPE)
   find_program(mpi_wrapper mpicxx HINTS ${MPI_HOME} ENV MPI_HOME PATH_SUFFIXES bin NO_CACHE)
   if(mpi_wrapper AND NOT MPI_CXX_COMPILER AND NOT MPIEXEC_EXECUTABLE)
-    execute_process(COMMAND "${mpi_wrapper}" -E -x c++ -include mpi.h /dev/null OUTPUT_QUIET ERROR_VARIABLE error)
+    execute_process(COMMAND "${CMAKE_COMMAND}" -E env LC_ALL=C "${mpi_wrapper}" -E -x c++ -include mpi.h /dev/null
+                    OUTPUT_QUIET ERROR_VARIABLE error)
     # Other errors do no harm: FindMPI only asks the wrapper for its flags.
     if(error MATCHES "error.*mpi\\.h")
       message(NOTICE "Trowel: ${mpi_wrapper} finds no mpi.h. For several ranks, install MPI's headers.")

@@ -16,7 +16,8 @@ optional_packages=(
 is_present() {
   if [[ $1 == mpi.h ]]; then
     # Open MPI's runtime package has the wrapper too. Its other errors do not concern CMake.
-    command -v mpicxx >/dev/null && [[ $(mpicxx -E -x c++ -include mpi.h /dev/null 2>&1 >/dev/null) != *error*mpi.h* ]]
+    command -v mpicxx >/dev/null &&
+      [[ $(LC_ALL=C mpicxx -E -x c++ -include mpi.h /dev/null 2>&1 >/dev/null) != *error*mpi.h* ]]
   elif [[ $1 =~ \.(h|hpp)$ ]]; then
     printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$1" | c++ -E -x c++ - >/dev/null 2>&1
   elif [[ $1 == /* ]]; then

@@ -74,6 +74,12 @@ class MpiDetection(unittest.TestCase):
         self.assertIn("MPI is ON", self.configure())
         self.assertIn("MPI is OFF", self.configure("-DTROWEL_ENABLE_MPI=OFF"))
 
+    def test_the_compiler_may_speak_another_language(self):
+        german = '*) [ "$LC_ALL" = C ] || { echo "schwerwiegender Fehler: mpi.h" >&2; exit 1; };'
+        (self.folder / "bin/mpicxx").write_text(WRAPPER.replace("  *)", german))
+        self.assertFalse(self.scripts_find_it())
+        self.assertIn("MPI is OFF", self.configure())
+
     def test_a_wrapper_need_not_have_its_own_compiler(self):
         self.add_header()
         (self.folder / "bin/mpicxx").write_text(WRAPPER.replace("exec c++", "exec absent-c++"))

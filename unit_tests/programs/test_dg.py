@@ -27,6 +27,11 @@ def piece_of(path):
     return xml.parse(path).find(".//Piece")
 
 
+def each_case(report):
+    """Only a run of several cases lists them."""
+    return report.get("cases", [report])
+
+
 def untimed(report):
     return {key: value for key, value in report.items() if key != "seconds"}
 
@@ -46,7 +51,7 @@ class Dg(ProgramTest):
         cases = [c for c in cases if c["n_elements"] * (c["degree"] + 1) ** c["dim"] * c["n_steps"] <= MOST_NODE_STEPS]
         self.assertGreater(len(cases), 0)
         (self.folder / "cases.json").write_text(json.dumps({"cases": cases}))
-        reports = self.report("cases.json")["cases"]
+        reports = each_case(self.report("cases.json"))
         self.assertEqual(len(reports), len(cases))
         for case, report in zip(cases, reports):
             with self.subTest(case["id"]):
@@ -55,7 +60,7 @@ class Dg(ProgramTest):
                 for found, expected in zip(report["l2"] + report["linf"], case["expected_l2"] + case["expected_linf"]):
                     self.assertAlmostEqual(found, expected, delta=case["atol"] + case["rtol"] * abs(expected))
                 self.assertIs(report["as_expected"], True)
-        self.assertEqual([*map(untimed, self.report("cases.json", ranks=3)["cases"])], [*map(untimed, reports)])
+        self.assertEqual([*map(untimed, each_case(self.report("cases.json", ranks=3)))], [*map(untimed, reports)])
 
     def test_the_error_falls_with_the_order_beside_mortars(self):
         def error(level):

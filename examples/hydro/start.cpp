@@ -1,5 +1,6 @@
 // Makes the map and the fields, and paints the problem's regions into them.
 #include <hydro/flow.hpp>
+#include <trowel/fields/fill.hpp>
 
 #include <fmt/format.h>
 
@@ -130,6 +131,7 @@ Flow::Flow(Queue const& queue, Communicator const& communicator, Problem const& 
       pieces(map.make_field<Pieces>("trowel::hydro::pieces")),
       own(own_cells_of(queue, grid)),
       ghosts(queue, ranks, grid.cell_count(), partition.ghosts(ranks.rank())) {
+  fill(queue, {{bulk, Bulk{}}});  // No step sets the ghosts', but they are copied to the host with the rest.
   for (int axis = 0; axis < grid.dimension; ++axis) {
     ghosts_along.emplace_back(queue, ranks, grid.cell_count(), partition.ghosts(ranks.rank(), axis));
   }

@@ -56,9 +56,13 @@ std::size_t DistributedScatter::from_extent() const { return engine().forward().
 std::size_t DistributedScatter::to_extent() const { return engine().forward().destination_extent; }
 std::size_t DistributedScatter::index_bytes() const { return engine().index_bytes(); }
 
-PendingScatter DistributedScatter::start(Queue const& queue, Direction direction,
-                                         detail::scatter::TransferList arrays,
+PendingScatter DistributedScatter::start(Queue const& queue, Call call, detail::scatter::TransferList arrays,
                                          detail::scatter::Method const& method) {
-  return engine().begin(queue, direction, arrays, method);
+  using detail::scatter::Direction;
+  constexpr char const* names[] = {"DistributedScatter::begin", "DistributedScatter::begin_reverse",
+                                   "DistributedScatter::forward", "DistributedScatter::reverse"};
+  bool const is_forward = call == Call::begin || call == Call::forward;
+  return engine().begin(queue, names[static_cast<int>(call)],
+                        is_forward ? Direction::forward : Direction::reverse, arrays, method);
 }
 }  // namespace trowel

@@ -74,12 +74,10 @@ void Engine::reserve(Queue const& queue, scatter::Direction direction, scatter::
   buffer.release();
 }
 
-PendingScatter Engine::begin(Queue const& queue, scatter::Direction direction, scatter::TransferList arrays,
-                             scatter::Method const& method) {
+PendingScatter Engine::begin(Queue const& queue, char const* call, scatter::Direction direction,
+                             scatter::TransferList arrays, scatter::Method const& method) {
   Exchange& exchange = exchanges_[static_cast<int>(direction)];
-  scatter::check_arrays(direction == scatter::Direction::forward ? "DistributedScatter::begin"
-                                                                 : "DistributedScatter::begin_reverse",
-                        arrays, exchange.source_extent, exchange.destination_extent, method.combine);
+  scatter::check_arrays(call, arrays, exchange.source_extent, exchange.destination_extent, method.combine);
   int const index = idle_flight();
   Flight& flight = flights_[index];
   PendingScatter pending;

@@ -15,8 +15,9 @@ class Engine : public std::enable_shared_from_this<Engine> {
 
   /// Gets the buffers for such a transfer now. Not collective.
   void reserve(Queue const& queue, scatter::Direction direction, scatter::TransferList arrays);
-  PendingScatter begin(Queue const& queue, scatter::Direction direction, scatter::TransferList arrays,
-                       scatter::Method const& method);
+  /// `call` names the user's call in errors.
+  PendingScatter begin(Queue const& queue, char const* call, scatter::Direction direction,
+                       scatter::TransferList arrays, scatter::Method const& method);
   void end(int index);
 
   Exchange const& forward() const { return exchanges_[0]; }

@@ -62,7 +62,7 @@ void DistributedFetchAndAdd::fetch(Queue const& queue, Transfer const& transfer,
 
   // Once the destination has changed, a call that failed could not be repeated.
   Transfer const answer(ArrayPair{type, before, fetched});
-  plans_->hand_back.engine().reserve(queue, Direction::forward, {&answer, 1});
+  plans_->hand_back.engine().reserve(queue, detail::scatter::Direction::forward, {&answer, 1});
 
   plans_->collect.forward(queue, {Transfer(ArrayPair{type, source, values})});
   PlanAccess::fetch(*plans_->add, queue, Transfer(ArrayPair{type, values, destination}), before);

@@ -204,6 +204,17 @@ TEST_F(DistributedTransfer, a_bad_array_is_refused_before_anything_is_sent) {
   EXPECT_EQ(download(y), List{next});
 }
 
+TEST_F(DistributedTransfer, a_refusal_names_the_call_that_was_made) {
+  DistributedScatter plan = ring();
+  auto const x = upload(List{8, 8}), y = upload(List{-1});
+  expect_refusal([&] { plan.forward(queue, x, y); }, {"DistributedScatter::forward:"});
+  expect_refusal([&] { plan.forward(queue, {{x, y}}); }, {"DistributedScatter::forward:"});
+  expect_refusal([&] { plan.reverse(queue, x, y); }, {"DistributedScatter::reverse:"});
+  expect_refusal([&] { plan.reverse(queue, {{x, y}}); }, {"DistributedScatter::reverse:"});
+  expect_refusal([&] { plan.begin(queue, x, y); }, {"DistributedScatter::begin:"});
+  expect_refusal([&] { plan.begin_reverse(queue, x, y); }, {"DistributedScatter::begin_reverse:"});
+}
+
 TEST_F(DistributedTransfer, a_warm_transfer_allocates_nothing) {
   DistributedScatter plan = ring();
   auto const x = upload(List{rank}), y = upload(List{0});

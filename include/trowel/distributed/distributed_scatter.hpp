@@ -71,25 +71,23 @@ class DistributedScatter {
             class = typename Destination::memory_space>
   PendingScatter begin(Queue const& queue, Source const& source, Destination const& destination,
                        Operation const& combine = Combine::insert) {
-    auto const call = detail::scatter::single_call(source, destination, combine);
-    return start(queue, Direction::forward, call.arrays(), call.method);
+    return start(queue, Call::begin, source, destination, combine);
   }
   template <class Source, class Destination, class Operation = Combine,
             class = typename Destination::memory_space>
   PendingScatter begin_reverse(Queue const& queue, Source const& source, Destination const& destination,
                                Operation const& combine = Combine::insert) {
-    auto const call = detail::scatter::single_call(source, destination, combine);
-    return start(queue, Direction::reverse, call.arrays(), call.method);
+    return start(queue, Call::begin_reverse, source, destination, combine);
   }
 
   /// Several arrays, in one message to each neighbour: `plan.begin(queue, {{a, b}, {c, d}})`.
   PendingScatter begin(Queue const& queue, std::vector<Transfer> const& arrays,
                        Combine combine = Combine::insert) {
-    return start(queue, Direction::forward, {arrays.data(), arrays.size()}, {combine});
+    return start(queue, Call::begin, {arrays.data(), arrays.size()}, {combine});
   }
   PendingScatter begin_reverse(Queue const& queue, std::vector<Transfer> const& arrays,
                                Combine combine = Combine::insert) {
-    return start(queue, Direction::reverse, {arrays.data(), arrays.size()}, {combine});
+    return start(queue, Call::begin_reverse, {arrays.data(), arrays.size()}, {combine});
   }
 
   /// A transfer from its beginning to its end.
@@ -97,19 +95,19 @@ class DistributedScatter {
             class = typename Destination::memory_space>
   void forward(Queue const& queue, Source const& source, Destination const& destination,
                Operation const& combine = Combine::insert) {
-    begin(queue, source, destination, combine).end();
+    start(queue, Call::forward, source, destination, combine).end();
   }
   template <class Source, class Destination, class Operation = Combine,
             class = typename Destination::memory_space>
   void reverse(Queue const& queue, Source const& source, Destination const& destination,
                Operation const& combine = Combine::insert) {
-    begin_reverse(queue, source, destination, combine).end();
+    start(queue, Call::reverse, source, destination, combine).end();
   }
   void forward(Queue const& queue, std::vector<Transfer> const& arrays, Combine combine = Combine::insert) {
-    begin(queue, arrays, combine).end();
+    start(queue, Call::forward, {arrays.data(), arrays.size()}, {combine}).end();
   }
   void reverse(Queue const& queue, std::vector<Transfer> const& arrays, Combine combine = Combine::insert) {
-    begin_reverse(queue, arrays, combine).end();
+    start(queue, Call::reverse, {arrays.data(), arrays.size()}, {combine}).end();
   }
 
   /// The lengths of this rank's arrays.
@@ -121,13 +119,19 @@ class DistributedScatter {
 
  private:
   friend class DistributedFetchAndAdd;
-  using Direction = detail::scatter::Direction;
+  enum class Call { begin, begin_reverse, forward, reverse };
 
   static DistributedScatter with_ghosts(Queue const& queue, Communicator const& communicator,
                                         std::size_t owned, IndexSet const& ghosts);
   detail::distributed::Engine& engine() const;
-  PendingScatter start(Queue const& queue, Direction direction, detail::scatter::TransferList arrays,
+  PendingScatter start(Queue const& queue, Call call, detail::scatter::TransferList arrays,
                        detail::scatter::Method const& method);
+  template <class Source, class Destination, class Operation>
+  PendingScatter start(Queue const& queue, Call call, Source const& source, Destination const& destination,
+                       Operation const& combine) {
+    auto const single = detail::scatter::single_call(source, destination, combine);
+    return start(queue, call, single.arrays(), single.method);
+  }
 
   std::shared_ptr<detail::distributed::Engine> engine_;
 };

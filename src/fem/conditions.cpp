@@ -161,7 +161,7 @@ void AssemblerBase::set_dirichlet(Queue const& queue, Region const& region, int 
 }
 
 int detail::whole_component(double component) {
-  if (std::trunc(component) == component && std::abs(component) <= std::numeric_limits<int>::max())
+  if (std::trunc(component) == component && component >= 0 && component <= std::numeric_limits<int>::max())
     return static_cast<int>(component);
   refuse_call(
       "set_dirichlet",

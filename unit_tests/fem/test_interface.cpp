@@ -130,8 +130,12 @@ TEST(FemInterface, refuses_what_does_not_fit) {
   expect_refusal([&] { assembler.jacobian(queue, u, matrix_with_rows({{0}})); }, {"1 rows, need 4"});
   expect_refusal([&] { assembler.set_dirichlet(queue, "inlet"); }, {"\"inlet\"", "xmin"});
   expect_refusal([&] { assembler.set_dirichlet(queue, 1, 1); }, {"component 1"});
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
+  expect_refusal([&] { assembler.set_dirichlet(queue, 1, -1.0); }, {"component -1", "all_components, -1"});
   expect_refusal([&] { assembler.set_dirichlet(queue, 1, 0.5); }, {"component 0.5", "all_components, 0.5"});
   expect_refusal([&] { assembler.set_dirichlet(queue, 1, 2.0); }, {"component 2, outside [0, 1)"});
+#pragma GCC diagnostic pop
   expect_refusal([&] { assembler.set_dirichlet(queue, 1, 0, nullptr); }, {"empty"});
   expect_refusal([&] { assembler.add_boundary_flux(queue, mesh.group(2, 1), Exchange{}); },
                  {"not of facets"});

@@ -46,9 +46,11 @@ class AssemblerBase {
   void set_dirichlet(Queue const& queue, Region const& region, int component = all_components,
                      double value = 0);
 
-  /// Catches a value in the place of the component. \throws InvalidArgument unless it is a whole number.
+  /// Catches a value in the place of the component.
+  /// \throws InvalidArgument unless it is a whole number, and not negative.
   template <class Real, std::enable_if_t<std::is_floating_point_v<Real>, int> = 0>
-  void set_dirichlet(Queue const& queue, Region const& region, Real component) {
+  [[deprecated("this is the component, not the value: pass all_components, value")]] void set_dirichlet(
+      Queue const& queue, Region const& region, Real component) {
     set_dirichlet(queue, region, detail::whole_component(component));
   }
 

@@ -19,7 +19,9 @@ struct Request {
   int owner, cell, row = 0;
 };
 
-[[noreturn]] void refuse_partition(std::string const& cause) { throw InvalidArgument(cause); }
+[[noreturn]] void refuse_partition(std::string const& cause) {
+  throw InvalidArgument(fmt::format("{}: {}", place, cause));
+}
 
 void require_rank(Communicator const& communicator, std::int64_t cell, int owner) {
   if (owner >= 0 && owner < communicator.size()) return;
@@ -72,7 +74,7 @@ GhostCells::GhostCells(Queue const& queue, Communicator const& communicator, std
   std::vector<Request> requests;
   std::vector<bool> is_ghost;
   detail::distributed::all_or_none(communicator, place, [&] {
-    detail::require_within_slot_limit("cells", cells);
+    detail::require_within_slot_limit("cells", cells, place);
     is_ghost.resize(cells);
     for (auto const [cell, owner, cell_on_owner] : ghosts) {
       if (cell < 0 || cell >= cells)
@@ -101,7 +103,7 @@ GhostCells GhostCells::from_ids(Queue const& queue, Communicator const& communic
     if (ids.size() != owners.size()) {
       refuse_partition(fmt::format("got {} ids and {} owners", ids.size(), owners.size()));
     }
-    detail::require_within_slot_limit("cells", static_cast<std::int64_t>(ids.size()));
+    detail::require_within_slot_limit("cells", static_cast<std::int64_t>(ids.size()), place);
     for (int cell = 0; cell < static_cast<int>(ids.size()); ++cell) {
       require_rank(communicator, cell, owners[cell]);
       if (owners[cell] == communicator.rank()) {

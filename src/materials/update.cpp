@@ -72,10 +72,9 @@ void require_cell_numbers(Queue const& queue, char const* name, Span<int const> 
 }
 }  // namespace
 
-void require_within_slot_limit(char const* what, std::int64_t count) {
+void require_within_slot_limit(char const* what, std::int64_t count, char const* call) {
   if (count < 0 || count > max_slot_count) {
-    throw InvalidArgument(
-        fmt::format("trowel::MaterialMap: {} {} are outside [0, {}]", count, what, max_slot_count));
+    throw InvalidArgument(fmt::format("{}: {} {} are outside [0, {}]", call, count, what, max_slot_count));
   }
 }
 

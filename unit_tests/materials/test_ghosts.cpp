@@ -202,7 +202,8 @@ TEST(GhostCells, refuse_one_ranks_bad_partition_on_all) {
   auto const make = [&](std::vector<GhostCell> const& bad) {
     GhostCells(queue, ranks, 3, is_bad ? bad : std::vector<GhostCell>{{2, 0, 0}});
   };
-  expect_refusal([&] { make({{3, 0, 0}}); }, {"ghost 3", "[0, 3)"});
+  expect_refusal([&] { make({{3, 0, 0}}); }, {"trowel::GhostCells", "ghost 3", "[0, 3)"});
+  expect_refusal([&] { GhostCells(queue, ranks, -2, {}); }, {"trowel::GhostCells", "-2 cells"});
   expect_refusal([&] { make({{2, 0, 0}, {2, 0, 1}}); }, {"ghost 2", "twice"});
   expect_refusal([&] { make({{2, ranks.size(), 0}}); }, {"cell 2 has the owner"});
   expect_refusal([&] { make({{2, 0, -1}}); }, {"cell -1", "[0, 3)"});
@@ -211,7 +212,7 @@ TEST(GhostCells, refuse_one_ranks_bad_partition_on_all) {
   auto const from_ids = [&](std::vector<std::int64_t> const& ids, std::vector<int> const& owners) {
     is_bad ? GhostCells::from_ids(queue, ranks, ids, owners) : GhostCells::from_ids(queue, ranks, {}, {});
   };
-  expect_refusal([&] { from_ids({5, 6}, {0}); }, {"2 ids and 1 owners"});
+  expect_refusal([&] { from_ids({5, 6}, {0}); }, {"trowel::GhostCells", "2 ids and 1 owners"});
   expect_refusal([&] { from_ids({5, 5}, {ranks.rank(), ranks.rank()}); }, {"cells 0 and 1", "id 5"});
   expect_refusal([&] { from_ids({5}, {-1}); }, {"owner -1"});
   if (ranks.size() > 1) expect_refusal([&] { from_ids({5}, {0}); }, {"id 5", "does not own"});

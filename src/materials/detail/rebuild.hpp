@@ -71,6 +71,7 @@ inline std::int64_t most_partials_after(MapState const& map, std::uint64_t enter
 void rebuild_anew(Queue const& queue, MapState& map, int cells, CompositionSource const& source);
 
 // These throw InvalidArgument.
-void require_within_slot_limit(char const* what, std::int64_t count);
+void require_within_slot_limit(char const* what, std::int64_t count,
+                               char const* call = "trowel::MaterialMap");
 void require_valid_rows(Queue const& queue, CsrArrays const& rows, int materials);
 }  // namespace trowel::detail

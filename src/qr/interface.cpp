@@ -1,4 +1,5 @@
 // SparseQr and DenseQrBatch: the copies between the caller's Views and the Solver.
+#include <qr/detail/matrix.hpp>
 #include <qr/detail/solver.hpp>
 #include <trowel/qr/dense_qr_batch.hpp>
 #include <trowel/qr/sparse_qr.hpp>
@@ -17,14 +18,18 @@ int narrow_index(std::int64_t index, char const* what) {
   return static_cast<int>(index);
 }
 
-void check_entry_counts(std::vector<std::int64_t> const& offsets, std::size_t columns, std::size_t values) {
+void check_crs_arrays(int cols, std::vector<std::int64_t> const& offsets, std::vector<int> const& columns,
+                      std::size_t values) {
+  char const* const call = "trowel::make_crs_matrix";
+  if (cols < 0) throw InvalidArgument(fmt::format("{}: got {} columns, need 0 or more", call, cols));
   if (offsets.empty())
-    throw InvalidArgument("trowel::make_crs_matrix: got no offsets, need one more than there are rows");
-  if (columns == values && offsets.back() == static_cast<std::int64_t>(values)) return;
-  throw InvalidArgument(
-      fmt::format("trowel::make_crs_matrix: got {} column numbers and {} values, need {} of each, as the "
-                  "last offset says",
-                  columns, values, offsets.back()));
+    throw InvalidArgument(fmt::format("{}: got no offsets, need one more than there are rows", call));
+  if (columns.size() != values || offsets.back() != static_cast<std::int64_t>(values)) {
+    throw InvalidArgument(
+        fmt::format("{}: got {} column numbers and {} values, need {} of each, as the last offset says", call,
+                    columns.size(), values, offsets.back()));
+  }
+  check_pattern(call, offsets.size() - 1, cols, offsets, columns, values);
 }
 
 namespace {

@@ -9,19 +9,27 @@
 #include <numeric>
 
 namespace trowel::detail::qr {
-void check_matrix(HostMatrix const& a) {
-  auto const entries = static_cast<std::int64_t>(std::min(a.columns.size(), a.values.size()));
-  if (a.offsets.size() != static_cast<std::size_t>(a.rows) + 1 || a.offsets[0] != 0 ||
-      !std::is_sorted(a.offsets.begin(), a.offsets.end()) || a.offsets.back() > entries) {
-    throw InvalidArgument(fmt::format(
-        "trowel::SparseQr: the row map of {} rows must rise from 0 to the {} entries", a.rows, entries));
+void check_pattern(char const* call, std::size_t rows, int cols, std::vector<std::int64_t> const& offsets,
+                   std::vector<int> const& columns, std::size_t values) {
+  auto const entries = static_cast<std::int64_t>(std::min(columns.size(), values));
+  if (offsets.size() != rows + 1 || offsets[0] != 0 || !std::is_sorted(offsets.begin(), offsets.end()) ||
+      offsets.back() > entries) {
+    throw InvalidArgument(
+        fmt::format("{}: the row map of {} rows must rise from 0 to the {} entries", call, rows, entries));
   }
+  for (std::size_t i = 0; i < rows; ++i) {
+    for (auto k = offsets[i]; k < offsets[i + 1]; ++k) {
+      if (columns[k] >= 0 && columns[k] < cols) continue;
+      throw InvalidArgument(
+          fmt::format("{}: row {} names column {}, outside [0, {})", call, i, columns[k], cols));
+    }
+  }
+}
+
+void check_matrix(HostMatrix const& a) {
+  check_pattern("trowel::SparseQr", a.rows, a.cols, a.offsets, a.columns, a.values.size());
   for (int i = 0; i < a.rows; ++i) {
     for (auto k = a.offsets[i]; k < a.offsets[i + 1]; ++k) {
-      if (a.columns[k] < 0 || a.columns[k] >= a.cols) {
-        throw InvalidArgument(fmt::format("trowel::SparseQr: row {} names column {}, outside [0, {})", i,
-                                          a.columns[k], a.cols));
-      }
       if (!std::isfinite(a.values[k])) {
         throw InvalidArgument(fmt::format("trowel::SparseQr: the matrix holds {} at row {}, column {}",
                                           a.values[k], i, a.columns[k]));

@@ -335,7 +335,12 @@ TEST(SparseQr, refuses_bad_input_by_position) {
         SparseQr(queue, on_device(from_rows({{1, 0, 2}, {0, 1, NAN}})));
       },
       {"nan at row 1, column 2"});
-  expect_refusal([&] { SparseQr(queue, on_device({2, {0, 1}, {2}, {1}})); }, {"row 0 names column 2"});
+  auto const spoilt = on_device({2, {0, 1}, {0}, {1}});
+  Kokkos::deep_copy(spoilt.graph.entries, 2);
+  expect_refusal([&] { SparseQr(queue, spoilt); }, {"SparseQr: row 0 names column 2"});
+  expect_refusal([&] { on_device({2, {0, 0, 1}, {2}, {1}}); }, {"make_crs_matrix: row 1 names column 2"});
+  expect_refusal([&] { on_device({2, {0, 5, 1}, {0}, {1}}); }, {"make_crs_matrix", "must rise"});
+  expect_refusal([&] { on_device({-2, {0}, {}, {}}); }, {"make_crs_matrix", "-2 columns"});
   expect_refusal([&] { on_device({2, {0, 2}, {0, 1}, {1}}); }, {"2 column numbers and 1 values", "need 2"});
   expect_refusal([&] { on_device({2, {}, {}, {}}); }, {"no offsets"});
   SparseQr qr(queue, on_device(from_rows({{1, 0}, {0, 1}, {1, 1}})));

@@ -28,8 +28,8 @@ class DenseQrBatch {
   std::vector<int> ranks() const;
 
   /// Solves each problem as SparseQr::solve does, and reports the norms of each, and whether all are
-  /// reliable. \param[in]  b  (count, rows) \param[out] x  (count, cols) \throws InvalidArgument for other
-  /// extents, or for NaN or infinity in `b`; `x` is then untouched.
+  /// reliable. `b` is (count, rows), and `x` is (count, cols).
+  /// \throws InvalidArgument for other extents, or for NaN or infinity in `b`; `x` is then untouched.
   template <class B, class X>
   QrSolveReport solve(Queue const& queue, B const& b, X const& x) {
     return solve_arrays(queue, detail::qr::input_array<2, 2>(b), detail::qr::output_array<2, 2>(x));

@@ -18,6 +18,10 @@ inline Indices row_of(HostMatrix const& a, int row) {
   return {a.columns.data() + a.offsets[row], a.columns.data() + a.offsets[row + 1]};
 }
 
+/// \throws InvalidArgument, with `call` and the position, for a bad offset or column.
+void check_pattern(char const* call, std::size_t rows, int cols, std::vector<std::int64_t> const& offsets,
+                   std::vector<int> const& columns, std::size_t values);
+
 /// \throws InvalidArgument, with the position, for a bad offset, column or value.
 void check_matrix(HostMatrix const& a);
 

@@ -9,7 +9,8 @@ namespace trowel::detail::qr {
 /// \throws InvalidArgument if an index does not fit 32 bits.
 int narrow_index(std::int64_t index, char const* what);
 
-void check_entry_counts(std::vector<std::int64_t> const& offsets, std::size_t columns, std::size_t values);
+void check_crs_arrays(int cols, std::vector<std::int64_t> const& offsets, std::vector<int> const& columns,
+                      std::size_t values);
 
 template <class Matrix>
 HostMatrix host_matrix(Queue const& queue, Matrix const& matrix) {

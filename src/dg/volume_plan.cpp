@@ -17,6 +17,14 @@ void check_gamma(double gamma) {
   }
 }
 
+void check_velocity(Real3 const& velocity, int dimension) {
+  for (int axis = 0; axis < dimension; ++axis) {
+    if (std::isfinite(velocity[axis])) continue;
+    throw InvalidArgument(fmt::format(
+        "trowel::dg::Advection: got the velocity {} along axis {}, need a finite one", velocity[axis], axis));
+  }
+}
+
 void check_flux(char const* role, Flux flux, unsigned fluxes) {
   auto const index = static_cast<std::size_t>(flux);
   if (index < flux_names.size() && is_among(flux, fluxes)) return;

@@ -144,6 +144,11 @@ TEST(Rhs, bad_input_is_refused) {
   Tree const tree(queue, {2, {}, 1, {true, false}}, 1);
   test::expect_refusal([&] { Discretization(queue, tree, Euler<3>{}, {}); }, {"3D", "2D"});
   test::expect_refusal([&] { Discretization(queue, tree, Euler<2>{1}, {}); }, {"gamma 1"});
+  test::expect_refusal(
+      [&] {
+        Discretization(queue, tree, Advection<2>{{1, NAN, 0}}, {});
+      },
+      {"nan along axis 1"});
   test::expect_refusal([&] { Discretization(queue, tree, Euler<2>{}, {8}); }, {"degree 8", "1 to 7"});
   test::expect_refusal(
       [&] {

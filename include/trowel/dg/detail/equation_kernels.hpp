@@ -120,6 +120,7 @@ class KernelsFor final : public EquationKernels {
 
 /// \throws InvalidArgument
 void check_gamma(double gamma);
+void check_velocity(Real3 const& velocity, int dimension);
 
 /// \throws InvalidArgument unless `flux` is among `fluxes`, which the message lists.
 void check_flux(char const* role, Flux flux, unsigned fluxes);
@@ -128,6 +129,7 @@ template <class E>
 std::shared_ptr<EquationKernels const> make_kernels(E const& equations) {
   static_assert(1 <= E::dimension && E::dimension <= 3 && E::variables >= 1);
   if constexpr (offers<EulerMembers, E>) check_gamma(equations.gamma);
+  if constexpr (std::is_same_v<E, Advection<E::dimension>>) check_velocity(equations.velocity, E::dimension);
   return std::make_shared<KernelsFor<E, Lanes>>(equations);
 }
 

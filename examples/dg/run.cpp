@@ -3,15 +3,29 @@
 #include <dg/formulas.hpp>
 #include <dg/output.hpp>
 #include <dg/run.hpp>
+#include <trowel/core/machine.hpp>
 #include <trowel/dg.hpp>
 
 #include <fmt/format.h>
 
 #include <chrono>
+#include <cmath>
 
 namespace trowel::dg_program {
 namespace {
 Real3 real3(Point const& x) { return {x[0], x[1], x[2]}; }
+
+/// A CPU would take minutes over the tree before it failed to allocate the state.
+void check_memory(Communicator const& ranks, Case const& problem) {
+  if (!std::is_same_v<MemorySpace, Kokkos::HostSpace>) return;
+  double const nodes =
+      std::pow(std::ldexp(problem.scheme.degree + 1, problem.initial_level), problem.dimension);
+  double const bytes = nodes * static_cast<double>(problem.variables.size() * sizeof(double)) / ranks.size();
+  if (bytes <= ranks.max(detail::host_memory_limit())) return;
+  throw OutOfMemory(
+      fmt::format("the state of case '{}' at initial_level {}", problem.id, problem.initial_level),
+      static_cast<std::size_t>(bytes));
+}
 
 /// The tree to begin on, and for a restart also the state.
 dg::Checkpoint starting_point(Queue const& queue, Communicator const& ranks, Case const& problem,
@@ -22,6 +36,7 @@ dg::Checkpoint starting_point(Queue const& queue, Communicator const& ranks, Cas
     saved.note = problem.definition;
     return saved;
   }
+  check_memory(ranks, problem);
   bool const periodic = problem.boundary == Boundary::periodic;
   dg::Tree tree(queue, ranks,
                 {problem.dimension, real3(problem.lower), problem.edge, {periodic, periodic, periodic}},

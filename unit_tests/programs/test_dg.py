@@ -187,6 +187,11 @@ class Dg(ProgramTest):
     def test_more_ranks_take_a_finer_tree(self):
         self.assert_refused([self.case(initial_level=20)], "'initial_level' is 20", "15", ranks=4)
 
+    def test_a_state_beyond_the_hosts_memory_is_refused_before_its_tree_is_made(self):
+        if self.report(self.case(max_steps=0))["backend"] == "cuda":
+            self.skipTest("a GPU holds the state")
+        self.assert_refused_in_a_gibibyte([self.case(initial_level=14, degree=7)], "memory", "initial_level 14")
+
     def test_a_trillion_elements_are_refused_at_once(self):
         self.assert_refused_in_a_gibibyte([self.case(initial_level=20)], "'initial_level' is 20", "14")
         self.report(self.case(max_steps=0), "--checkpoint", "saved")

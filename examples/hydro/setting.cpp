@@ -40,7 +40,9 @@ void Setting::allow_keys(std::initializer_list<char const*> keys) const {
   }
 }
 
-bool Setting::has(std::string const& key) const { return value_->contains(key); }
+bool Setting::has(std::string const& key) const {
+  return value_->contains(key) && !value_->at(key).is_null();
+}
 
 Setting Setting::operator[](std::string const& key) const {
   if (!has(key)) fail(fmt::format("the key \"{}\" is missing", key));

@@ -294,6 +294,11 @@ class Files(HydroTest):
         (self.folder / "sod.json").write_text("// Sod\n" + text, encoding="utf-8-sig", newline="\r\n")
         self.assertEqual(self.profile("sod.json")[1], self.profile(PROBLEMS / "sod.json", "--cells", 40)[1])
 
+    def test_a_null_counts_as_absent(self):
+        content = json.loads((PROBLEMS / "sod.json").read_text())
+        (self.folder / "sod.json").write_text(json.dumps({**content, "cfl": None}))
+        self.assertEqual(*(self.profile(path, "--cells", 40)[1] for path in ("sod.json", PROBLEMS / "sod.json")))
+
     def test_an_untidy_file_reads_like_a_clean_one_and_its_names_stay_text(self):
         name = 'béton "armé", <a&b> \\ 1e5'
         text = (PROBLEMS / "sod.json").read_text().replace('"right"', json.dumps(name))

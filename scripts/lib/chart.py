@@ -29,7 +29,8 @@ def bars_by_label(runs: list[Run]) -> dict[str, list[tuple[Run, float]]]:
     for run in runs:
         least: dict[str, float] = {}
         for name, speedup in run.speedups().items():
-            if name.is_trowels():
+            # `scalar` has one thread, so it is no peer for several.
+            if name.is_trowels() or (name.implementation == "scalar" and run.backend != "serial"):
                 continue
             label = f"{name.case} vs {name.implementation}"
             least[label] = min(speedup, least.get(label, math.inf))

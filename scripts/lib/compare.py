@@ -27,6 +27,11 @@ def parse_arguments() -> argparse.Namespace:
     return parser.parse_args()
 
 
+def holds_other_data(path: Path) -> bool:
+    content = path.read_bytes() if path.is_file() else b""
+    return bool(content) and not content.rstrip().endswith(b"</svg>")
+
+
 def report(arguments: argparse.Namespace) -> int:
     runs = read_runs(arguments.runs)
     if arguments.command == "diff":
@@ -37,8 +42,8 @@ def report(arguments: argparse.Namespace) -> int:
         if runs[0].concurrency != runs[1].concurrency:
             print(f"The runs had different numbers of threads: {runs[0].concurrency} and {runs[1].concurrency}")
         return 1 if regressions else 0
-    if arguments.chart and arguments.chart.exists() and any(map(arguments.chart.samefile, arguments.runs)):
-        raise ValueError(f"--chart would overwrite the run {arguments.chart}")
+    if arguments.chart and holds_other_data(arguments.chart):
+        raise ValueError(f"--chart would overwrite {arguments.chart}, which is no chart")
     print(side_by_side(runs))
     if arguments.chart:
         arguments.chart.write_bytes(chart(runs))

@@ -75,8 +75,17 @@ class Compare(unittest.TestCase):
     def test_a_chart_overwrites_no_run(self):
         run = self.folder / self.save("a.json", "cuda", result("m/a/trowel/1", 1))
         before = run.read_text()
-        self.assertIn("would overwrite", self.compare("show", run, "--chart", "a.json", status=2))
-        self.assertEqual(run.read_text(), before)
+        for shown in (run, self.save("b.json", "cuda", result("m/a/trowel/1", 2))):
+            self.assertIn("would overwrite", self.compare("show", shown, "--chart", "a.json", status=2))
+            self.assertEqual(run.read_text(), before)
+        for _ in range(2):
+            self.compare("show", run, "--chart", "chart.svg")
+
+    def test_the_sequential_reference_is_charted_against_serial_alone(self):
+        for backend, is_charted in (("serial", True), ("openmp", False)):
+            run = self.save("a.json", backend, result("m/a/trowel/1", 1), result("m/a/scalar/1", 9))
+            self.compare("show", run, "--chart", "chart.svg")
+            self.assertEqual("scalar" in (self.folder / "chart.svg").read_text(), is_charted)
 
     def test_only_a_whole_new_run_replaces_the_saved_one(self):
         scripts = shutil.copytree(SCRIPT.parent, self.folder / "scripts")
@@ -94,6 +103,11 @@ class Compare(unittest.TestCase):
             done = subprocess.run([scripts / "compare"], env={**os.environ, "REPORT": report, "STATUS": str(status)},
                                   capture_output=True, text=True)
             self.assertEqual((done.returncode, saved.read_text()), (status, expected), done.stderr)
+
+        subprocess.run([scripts / "compare", "--backend", "openmp"], check=True, capture_output=True,
+                       env={**os.environ, "REPORT": whole + " ", "STATUS": "0"})
+        self.assertEqual([saved.read_text(), (self.folder / "build/openmp/bench.json").read_text()],
+                         [whole, whole + " "])
 
     def test_names_what_the_new_run_lacks(self):
         old = self.save("old.json", "cuda", result("m/a/trowel/1", 1), result("m/b/trowel/1", 2))

@@ -109,6 +109,10 @@ class Compare(unittest.TestCase):
         self.assertEqual([saved.read_text(), (self.folder / "build/openmp/bench.json").read_text()],
                          [whole, whole + " "])
 
+    def test_help_and_a_build_without_benchmarks_are_answered_before_any_build(self):
+        self.assertIn("has no benchmarks", self.compare("--backend", "sanitize", status=2))
+        self.assertEqual(self.compare("--backend", "openmp", "--help")[-1][:2], ["scripts/compare", "diff"])
+
     def test_names_what_the_new_run_lacks(self):
         old = self.save("old.json", "cuda", result("m/a/trowel/1", 1), result("m/b/trowel/1", 2))
         rows = self.compare("diff", old, self.save("new.json", "cuda", result("m/a/trowel/1", 1)))
